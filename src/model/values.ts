@@ -1,0 +1,167 @@
+import { UserError } from "./errors.ts";
+
+/**
+ * A task's output as text: JSON, in which what JSON would lose is written `{ "$": tag, "v": content }`.
+ * This is a stored format.
+ */
+export type EncodedValue = string;
+
+const UNDEFINED: EncodedValue = '{"$":"undefined"}';
+
+const BYTE_ARRAYS = {
+  Uint8Array,
+  Uint8ClampedArray,
+  Int8Array,
+  Uint16Array,
+  Int16Array,
+  Uint32Array,
+  Int32Array,
+  Float32Array,
+  Float64Array,
+  BigInt64Array,
+  BigUint64Array,
+};
+
+/** Thrown from inside the walk, and given its path on the way out, so that a good value pays for no paths. */
+class Refusal {
+  readonly what: string;
+  path = "";
+
+  constructor(what: string) {
+    this.what = what;
+  }
+}
+
+function childToJson(value: unknown, key: string | number, parents: object[]): unknown {
+  try {
+    return toJson(value, parents);
+  } catch (error) {
+    if (error instanceof Refusal) error.path = (typeof key === "number" ? `[${key}]` : `.${key}`) + error.path;
+    throw error;
+  }
+}
+
+/** Returns `items` itself when JSON can hold it as it is. */
+function arrayToJson(items: unknown[], parents: object[]): unknown[] {
+  let copy = items;
+  for (let index = 0; index < items.length; index++) {
+    const json = childToJson(items[index], index, parents);
+    if (json === items[index]) continue;
+    if (copy === items) copy = items.slice();
+    copy[index] = json;
+  }
+  return copy;
+}
+
+function recordToJson(record: Record<string, unknown>, parents: object[]): unknown {
+  let copy = record;
+  for (const key of Object.keys(record)) {
+    const json = childToJson(record[key], key, parents);
+    if (json === record[key]) continue;
+    if (copy === record) copy = { ...record };
+    copy[key] = json;
+  }
+  return Object.hasOwn(record, "$") ? { $: "object", v: Object.entries(copy) } : copy;
+}
+
+function objectToJson(value: object, parents: object[]): unknown {
+  const prototype: object | null = Object.getPrototypeOf(value);
+  const type = prototype?.constructor?.name ?? "Object";
+  if (type === "Object") return recordToJson(value as Record<string, unknown>, parents);
+  if (type === "Array") return arrayToJson(value as unknown[], parents);
+  if (type === "Date") return { $: type, v: (value as Date).toJSON() };
+  if (type === "Map" || type === "Set") return { $: type, v: arrayToJson([...(value as Iterable<unknown>)], parents) };
+  if (type === "ArrayBuffer") return { $: type, v: Buffer.from(value as ArrayBuffer).toString("base64") };
+  if (ArrayBuffer.isView(value) && (type === "Buffer" || type in BYTE_ARRAYS)) {
+    return { $: type, v: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64") };
+  }
+  throw new Refusal(type === "Promise" ? "a promise (is an await missing?)" : `an instance of ${type || "a class"}`);
+}
+
+function toJson(value: unknown, parents: object[]): unknown {
+  switch (typeof value) {
+    case "string":
+    case "boolean":
+      return value;
+    case "number":
+      if (Object.is(value, -0)) return { $: "number", v: "-0" };
+      return Number.isFinite(value) ? value : { $: "number", v: String(value) };
+    case "bigint":
+      return { $: "bigint", v: String(value) };
+    case "undefined":
+      return { $: "undefined" };
+    case "object": {
+      if (value === null) return null;
+      if (parents.includes(value)) throw new Refusal("a reference to an object that contains it");
+      parents.push(value);
+      const json = objectToJson(value, parents);
+      parents.pop();
+      return json;
+    }
+    default:
+      throw new Refusal(`a ${typeof value}`);
+  }
+}
+
+/** Refuses, with its path, any part that would not arrive as its type says. `name` starts that path. */
+export function encodeValue(value: unknown, name = "output"): EncodedValue {
+  try {
+    return JSON.stringify(toJson(value, []));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new UserError(
+      `${name}${error.path} is ${error.what}, which cannot be passed between tasks. ` +
+        "Use plain objects, arrays, strings, numbers, booleans, Date, bigint, Map, Set or byte arrays.",
+    );
+  }
+}
+
+/** The array of these values, without decoding them. A missing one is `undefined`. */
+export function encodeList(values: readonly (EncodedValue | undefined)[]): EncodedValue {
+  return `[${Array.from(values, (value) => value ?? UNDEFINED).join(",")}]`;
+}
+
+function fromTagged(tag: string, content: unknown): unknown {
+  switch (tag) {
+    case "undefined":
+      return undefined;
+    case "number":
+      return Number(content);
+    case "bigint":
+      return BigInt(content as string);
+    case "Date":
+      return new Date((content as string | null) ?? Number.NaN);
+    case "Map":
+      return new Map(fromJson(content) as [unknown, unknown][]);
+    case "Set":
+      return new Set(fromJson(content) as unknown[]);
+    case "object":
+      return Object.fromEntries(fromJson(content) as [string, unknown][]);
+    case "Buffer":
+      return Buffer.from(content as string, "base64");
+    default: {
+      const { buffer } = new Uint8Array(Buffer.from(content as string, "base64"));
+      return tag === "ArrayBuffer" ? buffer : new BYTE_ARRAYS[tag as keyof typeof BYTE_ARRAYS](buffer);
+    }
+  }
+}
+
+function fromJson(json: unknown): unknown {
+  if (typeof json !== "object" || json === null) return json;
+  if (Array.isArray(json)) return json.map(fromJson);
+  const record = json as Record<string, unknown>;
+  if (typeof record.$ === "string") return fromTagged(record.$, record.v);
+  for (const key of Object.keys(record)) record[key] = fromJson(record[key]);
+  return record;
+}
+
+export function decodeValue(encoded: EncodedValue | undefined): unknown {
+  if (encoded === undefined) return undefined;
+  const json: unknown = JSON.parse(encoded);
+  return encoded.includes('{"$":') ? fromJson(json) : json;
+}
+
+/** The field that `pick` named, or undefined when the value has none. */
+export function pickPath(value: unknown, path: readonly string[]): unknown {
+  return path.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], value);
+}

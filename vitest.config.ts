@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["src/**/*.test.ts", "test/**/*.test.ts", "web/**/*.test.ts"],
+    // Tests await events, so these only end one that hangs; a loaded machine must not reach them.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
