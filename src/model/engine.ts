@@ -27,6 +27,8 @@ export interface EngineOptions {
   limits: Pick<Limits, "maxMapLength">;
   /** Where the UI is, for links. */
   baseUrl: string;
+  /** How often to look for commands whose hint was lost, and for a jump of the wall clock. Null for never; 500 if left out. */
+  pollMs?: number | null;
   /** From 0 up to 1, for jitter and tokens. */
   random(): number;
   /** After each commit. The records are the engine's own: read them at once, and change nothing. */
@@ -41,6 +43,8 @@ export interface EngineHandle {
   submit(envelope: CommandEnvelope): Promise<CommandReply>;
   /** Resolves once nothing in scope can move without a person or a new tick: no try, retry, poke or due callback is left. */
   idle(): Promise<void>;
+  /** Resolves once it has done all that it can without a result, a command or the passing of time. */
+  settled(): Promise<void>;
   /** Starts no more tries, lets those of this machine finish, and stops. */
   drain(): Promise<void>;
   /** Like `drain`, but stops those tries, so that they run again later. */

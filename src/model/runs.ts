@@ -1,4 +1,4 @@
-import type { JsonObject, Place } from "./spec.ts";
+import type { ExecutorName, JsonObject, Place } from "./spec.ts";
 import type { FinalState, RunState, TaskState } from "./states.ts";
 import type { Interval } from "./timetable.ts";
 
@@ -113,6 +113,10 @@ export interface Ledger {
   firstPokeAt?: number;
   /** How often `--reset-once` has renewed its idempotency key. */
   onceEpoch?: number;
+  /** The number of the last try that was copied to the history. */
+  keptTry?: number;
+  /** Where its live try was sent, unless that is the local executor. */
+  executor?: ExecutorName;
   /** Its try is being stopped, and this is what it becomes once the process is gone. */
   afterStop?: { state: TaskState; reason: string; cause?: Cause };
 }
