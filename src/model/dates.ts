@@ -69,6 +69,8 @@ function readInstant(day: WallFields, time: Parts, zone: string): number {
     millisecond: Number((time.fraction ?? "").padEnd(3, "0").slice(0, 3)),
   };
   if (time.utc === undefined && time.sign === undefined) return fromWallClock(fields, zone);
+  // "06-10" is likelier a time with the wrong mark than six o'clock in Hawaii.
+  if (time.sign !== undefined && time.minute === undefined) throw new Refusal(`is not a date. ${FORMS}`);
   const offsetMinutes =
     inRange("offset's hour", time.offsetHour, 0, 23) * 60 + inRange("offset's minute", time.offsetMinute, 0, 59);
   return fromWallClock(fields, "UTC") - (time.sign === "-" ? -offsetMinutes : offsetMinutes) * MINUTE_MS;

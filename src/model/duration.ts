@@ -10,7 +10,8 @@ const UNIT_WORDS: [RegExp, Unit][] = [
   [/^(ms|msecs?|millis(econds?)?)$/i, "ms"],
   [/^(s|secs?|seconds?)$/i, "s"],
   // A capital M is left out: many people mean a month by it.
-  [/^(m|[Mm]ins?|[Mm]inutes?)$/, "m"],
+  [/^m$/, "m"],
+  [/^(mins?|minutes?)$/i, "m"],
   [/^(h|hrs?|hours?)$/i, "h"],
   [/^(d|days?)$/i, "d"],
   [/^(w|weeks?)$/i, "w"],
@@ -32,8 +33,10 @@ function textToMs(text: string): number {
 
 /** In whole milliseconds. */
 export function parseDuration(duration: Duration): number {
-  const ms = typeof duration === "string" ? textToMs(duration.trim()) : duration * 1000;
-  if (typeof duration !== "object" && ms >= 0 && ms <= LONGEST_MS) return Math.round(ms);
+  // JavaScript and YAML callers can pass anything, and `true * 1000` is a number.
+  let ms = typeof duration === "number" ? duration * 1000 : Number.NaN;
+  if (typeof duration === "string") ms = textToMs(duration.trim());
+  if (ms >= 0 && ms <= LONGEST_MS) return Math.round(ms);
   const shown = typeof duration === "string" ? JSON.stringify(duration) : String(duration);
   throw new UserError(
     ms > LONGEST_MS

@@ -23,8 +23,10 @@ export function nearestName(typed: string, known: Iterable<string>): string | un
   let bestDistance = Math.max(1, Math.floor(wanted.length / 3)) + 1;
   for (const name of known) {
     const folded = fold(name);
-    const edits = wanted.length >= 4 && folded.startsWith(wanted) ? 1 : distance(wanted, folded);
-    if (edits < bestDistance) [best, bestDistance] = [name, edits];
+    const isCutShort = wanted.length >= 4 && folded !== wanted && folded.startsWith(wanted);
+    const edits = isCutShort ? 1 : distance(wanted, folded);
+    // A name that has to be rewritten whole is no likelier than any other.
+    if (edits < bestDistance && edits < Math.max(wanted.length, folded.length)) [best, bestDistance] = [name, edits];
   }
   return best;
 }

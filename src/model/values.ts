@@ -8,6 +8,9 @@ export type EncodedValue = string;
 
 const UNDEFINED: EncodedValue = '{"$":"undefined"}';
 
+/** Well inside the call stack, so that whatever is written can be read back. */
+const MAX_DEPTH = 500;
+
 const BYTE_ARRAYS = {
   Uint8Array,
   Uint8ClampedArray,
@@ -32,11 +35,15 @@ class Refusal {
   }
 }
 
+function pathStep(key: string | number): string {
+  return typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+}
+
 function childToJson(value: unknown, key: string | number, parents: object[]): unknown {
   try {
     return toJson(value, parents);
   } catch (error) {
-    if (error instanceof Refusal) error.path = (typeof key === "number" ? `[${key}]` : `.${key}`) + error.path;
+    if (error instanceof Refusal) error.path = pathStep(key) + error.path;
     throw error;
   }
 }
@@ -64,18 +71,32 @@ function recordToJson(record: Record<string, unknown>, parents: object[]): unkno
   return Object.hasOwn(record, "$") ? { $: "object", v: Object.entries(copy) } : copy;
 }
 
+function describeObject(value: object, type: string): string {
+  if (type === "Promise") return "a promise (is an await missing?)";
+  if ("next" in value && (Symbol.iterator in value || Symbol.asyncIterator in value)) {
+    return "an iterator (collect it into an array)";
+  }
+  return type === "Object" ? "an object that inherits from another" : `an instance of ${type || "a class"}`;
+}
+
+/** Goes by names, which hold across realms, and then checks that a library's own `Map` is not taken for the real one. */
 function objectToJson(value: object, parents: object[]): unknown {
   const prototype: object | null = Object.getPrototypeOf(value);
-  const type = prototype?.constructor?.name ?? "Object";
-  if (type === "Object") return recordToJson(value as Record<string, unknown>, parents);
-  if (type === "Array") return arrayToJson(value as unknown[], parents);
-  if (type === "Date") return { $: type, v: (value as Date).toJSON() };
-  if (type === "Map" || type === "Set") return { $: type, v: arrayToJson([...(value as Iterable<unknown>)], parents) };
-  if (type === "ArrayBuffer") return { $: type, v: Buffer.from(value as ArrayBuffer).toString("base64") };
+  if (prototype === null || prototype === Object.prototype)
+    return recordToJson(value as Record<string, unknown>, parents);
+  const type = prototype.constructor?.name ?? "Object";
+  if (type === "Array" && Array.isArray(value)) return arrayToJson(value, parents);
   if (ArrayBuffer.isView(value) && (type === "Buffer" || type in BYTE_ARRAYS)) {
     return { $: type, v: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64") };
   }
-  throw new Refusal(type === "Promise" ? "a promise (is an await missing?)" : `an instance of ${type || "a class"}`);
+  if (Object.prototype.toString.call(value) !== `[object ${type}]`) throw new Refusal(describeObject(value, type));
+  if (type === "Object" && Object.keys(prototype).length === 0) {
+    return recordToJson(value as Record<string, unknown>, parents);
+  }
+  if (type === "Date") return { $: type, v: (value as Date).toJSON() };
+  if (type === "Map" || type === "Set") return { $: type, v: arrayToJson([...(value as Iterable<unknown>)], parents) };
+  if (type === "ArrayBuffer") return { $: type, v: Buffer.from(value as ArrayBuffer).toString("base64") };
+  throw new Refusal(describeObject(value, type));
 }
 
 function toJson(value: unknown, parents: object[]): unknown {
@@ -93,6 +114,7 @@ function toJson(value: unknown, parents: object[]): unknown {
     case "object": {
       if (value === null) return null;
       if (parents.includes(value)) throw new Refusal("a reference to an object that contains it");
+      if (parents.length >= MAX_DEPTH) throw new Refusal(`nested more than ${MAX_DEPTH} levels deep`);
       parents.push(value);
       const json = objectToJson(value, parents);
       parents.pop();
@@ -109,8 +131,9 @@ export function encodeValue(value: unknown, name = "output"): EncodedValue {
     return JSON.stringify(toJson(value, []));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    const path = error.path.length > 200 ? `${error.path.slice(0, 200)}...` : error.path;
     throw new UserError(
-      `${name}${error.path} is ${error.what}, which cannot be passed between tasks. ` +
+      `${name}${path} is ${error.what}, which cannot be passed between tasks. ` +
         "Use plain objects, arrays, strings, numbers, booleans, Date, bigint, Map, Set or byte arrays.",
     );
   }
