@@ -5,7 +5,7 @@ export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
 /** No zone changes its offset twice within a block, so the offsets at a block's two ends say all there is. */
-const BLOCK_MS = 4 * DAY_MS;
+const BLOCK_MS = 3 * DAY_MS;
 const MAX_CACHED_BLOCKS = 4096;
 
 interface Block {
