@@ -1,0 +1,20 @@
+import { readdirSync, readFileSync } from "node:fs";
+
+/** Whether the functions below can be used. */
+export const HAS_PROCESS_TABLE = process.platform === "linux";
+
+export function listProcessIds(): number[] {
+  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+}
+
+/** Undefined for a process that has ended, even if nothing has reaped it: in a container, often nothing ever does. */
+export function readProcess(pid: number): { parent: number; group: number } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    // The fields follow the program's name, which may itself hold spaces and brackets.
+    const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 3);
+    return state === "Z" || state === "X" ? undefined : { parent: Number(parent), group: Number(group) };
+  } catch {
+    return undefined;
+  }
+}
