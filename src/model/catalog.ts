@@ -9,6 +9,8 @@ export interface Bundle {
   code: string;
   /** The text of each of the user's files in it, by path relative to the DAG folder. */
   sources: Record<string, string>;
+  /** Being loaded for the first time: files that it asks for, such as a `.sql`, come from the disk, not `sources`. */
+  draft?: true;
 }
 
 /** One state of a DAG's code. `id` is the hash of bundle and spec. */

@@ -200,4 +200,6 @@ export interface FileDescription {
   /** The events of each exported listener, in the order of export. */
   listeners: ListenerEvent[][];
   problems: LoadProblem[];
+  /** What a draft bundle read, by path relative to the DAG folder. A folder's ends in `/`; null is a missing one. */
+  reads?: Record<string, string | null>;
 }

@@ -1,0 +1,71 @@
+import type { FileRecord } from "../model/catalog.ts";
+import type { Clock } from "../model/clock.ts";
+import type { Limits } from "../model/limits.ts";
+import type { CatalogStore } from "../model/store.ts";
+import { type FoundFiles, findDagFiles } from "./find-files.ts";
+import { DiskView, type Fingerprint } from "./fingerprint.ts";
+import type { Describe } from "./load-files.ts";
+
+export interface SyncOptions {
+  dagsFolder: string;
+  catalog: CatalogStore;
+  describe: Describe;
+  clock: Clock;
+  limits: Limits;
+  pausedByDefault: boolean;
+  /** Also loads files that have not changed: those with problems, or all. */
+  reload?: "failed" | "all";
+  /** For a process whose environment is not the one that tasks run in. */
+  ignoreEnv?: boolean;
+}
+
+/** How the folder differs from the catalog. */
+export interface FolderChanges {
+  found: FoundFiles;
+  disk: DiskView;
+  known: Map<string, FileRecord>;
+  toLoad: string[];
+  removed: string[];
+  /** Records to store without a load. */
+  refreshed: FileRecord[];
+}
+
+export async function findChanges(options: SyncOptions): Promise<FolderChanges> {
+  const found = await findDagFiles(options.dagsFolder);
+  const disk = new DiskView(found.root, options.limits);
+  const known = new Map((await options.catalog.files()).map((record) => [record.path, record]));
+  const changed = new Set<string>();
+  const touched: FileRecord[] = [];
+  const rivalries: [string, string[]][] = [];
+  for (const file of found.files) {
+    const record = known.get(file);
+    if (!record || options.reload === "all" || (options.reload && record.problems.length > 0)) {
+      changed.add(file);
+      continue;
+    }
+    const fingerprint = JSON.parse(record.fingerprint) as Fingerprint;
+    const verdict = disk.compare(fingerprint, options.ignoreEnv ?? false);
+    if (verdict === "changed") changed.add(file);
+    if (verdict === "touched") touched.push({ ...record, fingerprint: JSON.stringify(fingerprint) });
+    if (fingerprint.rivals) rivalries.push([file, fingerprint.rivals]);
+  }
+
+  const present = new Set(found.files);
+  // A file that lost an id gets its chance when the owner changes or goes.
+  for (const [file, rivals] of rivalries) {
+    if (rivals.some((rival) => changed.has(rival) || !present.has(rival))) changed.add(file);
+  }
+  const refreshed = touched.filter(({ path }) => !changed.has(path));
+  const hidden = found.unreadable.map(({ place }) => place.file);
+  for (const problem of found.unreadable) {
+    const path = problem.place.file;
+    if (known.has(path)) continue;
+    const fingerprint = JSON.stringify({ setup: "", inputs: {} } satisfies Fingerprint);
+    refreshed.push({ path, fingerprint, bundle: null, listeners: [], problems: [problem], loadedAt: options.clock.now() });
+  }
+  const removed = [...known.keys()].filter(
+    (path) => !present.has(path) && !hidden.some((folder) => path.startsWith(folder)),
+  );
+  return { found, disk, known, toLoad: found.files.filter((file) => changed.has(file)), removed, refreshed };
+}
+

@@ -1,0 +1,80 @@
+import { randomUUID } from "node:crypto";
+import { availableParallelism } from "node:os";
+import type { Bundle } from "../model/catalog.ts";
+import { messageOf } from "../model/errors.ts";
+import type { FileDescription, LoadProblem } from "../model/spec.ts";
+import { type BundledFile, bundleFiles } from "./bundle-files.ts";
+import { digest } from "./digest.ts";
+import type { Dependencies } from "./fingerprint.ts";
+
+/** esbuild's cost for each file grows with the size of its build, and each build has a cost of its own. */
+const BATCH_FILES = 100;
+const LONGEST_SOURCE_LINE = 500;
+
+/** Runs a bundle in another process. */
+export type Describe = (bundle: Bundle) => Promise<FileDescription>;
+
+export interface FileLoad {
+  file: string;
+  /** Null when the file could not be bundled. */
+  bundle: Bundle | null;
+  description: FileDescription;
+  dependencies: Dependencies;
+}
+
+function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): LoadProblem[] {
+  const linesOf = new Map<string, string[] | undefined>();
+  return problems.map((problem) => {
+    const { file, line } = problem.place;
+    if (!linesOf.has(file)) linesOf.set(file, sources[file]?.split("\n"));
+    const sourceLine = problem.sourceLine ?? (line === null ? undefined : linesOf.get(file)?.[line - 1]);
+    return { ...problem, sourceLine: sourceLine?.slice(0, LONGEST_SOURCE_LINE) ?? null };
+  });
+}
+
+/** Runs a bundle's code anew, whatever a process remembers of it, and lets it read its files from the disk. */
+export async function describeDraft(bundle: Omit<Bundle, "hash">, describe: Describe): Promise<FileDescription> {
+  try {
+    return await describe({ ...bundle, hash: randomUUID(), draft: true });
+  } catch (error) {
+    const place = { file: bundle.file, line: null, column: null };
+    return { dags: [], listeners: [], problems: [{ place, dagId: null, message: messageOf(error), sourceLine: null }] };
+  }
+}
+
+async function loadBundled(bundled: BundledFile, describe: Describe): Promise<FileLoad> {
+  const { file, code, packages, remedies } = bundled;
+  const { reads = {}, ...description }: FileDescription =
+    code === null
+      ? { dags: [], listeners: [], problems: bundled.problems }
+      : await describeDraft({ file, code, sources: bundled.sources }, describe);
+  const sources = { ...bundled.sources };
+  for (const [path, text] of Object.entries(reads)) {
+    if (text !== null && !path.endsWith("/")) sources[path] = text;
+  }
+  const failed = description.problems.length > 0;
+  return {
+    file,
+    bundle: code === null ? null : { hash: digest([file, code, sources]), file, code, sources },
+    description: { ...description, problems: withSourceLines(description.problems, sources) },
+    dependencies: { texts: { ...reads, ...bundled.sources }, paths: [file, ...remedies], packages, code, failed },
+  };
+}
+
+/** Describes a few files at a time, and keeps their order. */
+async function loadBatch(batch: BundledFile[], describe: Describe): Promise<FileLoad[]> {
+  const loads: FileLoad[] = [];
+  const queue = batch.entries();
+  const lanes = Array.from({ length: availableParallelism() }, async () => {
+    for (const [index, bundled] of queue) loads[index] = await loadBundled(bundled, describe);
+  });
+  await Promise.all(lanes);
+  return loads;
+}
+
+/** Loads files a batch at a time, so that memory does not grow with their number. */
+export async function* loadFiles(root: string, files: string[], describe: Describe): AsyncGenerator<FileLoad[]> {
+  for (let start = 0; start < files.length; start += BATCH_FILES) {
+    yield await loadBatch(await bundleFiles(root, files.slice(start, start + BATCH_FILES)), describe);
+  }
+}
