@@ -65,7 +65,9 @@ export class DiskView {
     try {
       const stats = statSync(join(this.#root, path), { throwIfNoEntry: false });
       if (stats === undefined) return "";
-      return stats.ctimeMs < this.#trustedBefore ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : null;
+      return stats.ctimeMs < this.#trustedBefore
+        ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`
+        : null;
     } catch {
       return "";
     }
@@ -84,7 +86,9 @@ export class DiskView {
 
   /** The files in a folder that steer esbuild, and those that they extend. */
   readonly #configsIn = memoized((folder): string[] => {
-    const paths = new Set(CONFIG_FILES.map((name) => posix.join(folder, name)).filter((path) => this.#stamp(path) !== ""));
+    const paths = new Set(
+      CONFIG_FILES.map((name) => posix.join(folder, name)).filter((path) => this.#stamp(path) !== ""),
+    );
     for (const path of paths) {
       const extended = /"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(this.#text(path) ?? "")?.[1] ?? "";
       for (const [, base = ""] of extended.matchAll(/"(\.[^"]*?)(?:\.json)?"/g)) {

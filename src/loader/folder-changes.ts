@@ -61,11 +61,17 @@ export async function findChanges(options: SyncOptions): Promise<FolderChanges> 
     const path = problem.place.file;
     if (known.has(path)) continue;
     const fingerprint = JSON.stringify({ setup: "", inputs: {} } satisfies Fingerprint);
-    refreshed.push({ path, fingerprint, bundle: null, listeners: [], problems: [problem], loadedAt: options.clock.now() });
+    refreshed.push({
+      path,
+      fingerprint,
+      bundle: null,
+      listeners: [],
+      problems: [problem],
+      loadedAt: options.clock.now(),
+    });
   }
   const removed = [...known.keys()].filter(
     (path) => !present.has(path) && !hidden.some((folder) => path.startsWith(folder)),
   );
   return { found, disk, known, toLoad: found.files.filter((file) => changed.has(file)), removed, refreshed };
 }
-

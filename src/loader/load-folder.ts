@@ -19,7 +19,12 @@ export async function loadFolder(options: {
   for await (const batch of loadFiles(root, files, options.describe)) {
     for (const { file, bundle, description } of batch) {
       const again = options.twice && bundle && description.dags.length > 0;
-      loaded.push({ file, bundle, description, ...(again && { second: await describeDraft(bundle, options.describe) }) });
+      loaded.push({
+        file,
+        bundle,
+        description,
+        ...(again && { second: await describeDraft(bundle, options.describe) }),
+      });
     }
   }
 
@@ -34,7 +39,11 @@ export async function loadFolder(options: {
     description.dags = description.dags.filter(({ id }) => owners.get(id) === file);
   }
   for (const problem of unreadable) {
-    loaded.push({ file: problem.place.file, bundle: null, description: { dags: [], listeners: [], problems: [problem] } });
+    loaded.push({
+      file: problem.place.file,
+      bundle: null,
+      description: { dags: [], listeners: [], problems: [problem] },
+    });
   }
   return loaded;
 }

@@ -29,7 +29,10 @@ function sourcePlugin(root: string, texts: Map<string, string>, blanked: Readonl
         const text = texts.get(file) ?? diskText(root, file);
         if (text === null) return undefined;
         texts.set(file, text);
-        return { contents: metaPrefix(file, text) + (isCode(file) ? text.replace(/^#!/, "//") : text), loader: "default" };
+        return {
+          contents: metaPrefix(file, text) + (isCode(file) ? text.replace(/^#!/, "//") : text),
+          loader: "default",
+        };
       });
     },
   };

@@ -96,7 +96,10 @@ export async function storeChanges(changes: FolderChanges, options: SyncOptions)
 
   const before = await catalog.dags();
   const { holders, released } = await settleHolders(before, outcomes, changes, options);
-  const owners = pickOwners([...outcomes.values()].flatMap(({ claims }) => claims), holders);
+  const owners = pickOwners(
+    [...outcomes.values()].flatMap(({ claims }) => claims),
+    holders,
+  );
   const current = new Map(before.filter(({ stale }) => !stale).map(({ dagId, version }) => [dagId, version]));
   let changed = changes.removed.length > 0;
   for (const { record, fingerprint, claims } of outcomes.values()) {
