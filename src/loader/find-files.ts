@@ -25,6 +25,10 @@ export interface FoundFiles {
   unreadable: LoadProblem[];
 }
 
+export function isDagFileName(name: string): boolean {
+  return YAML_DAG.test(name) || (CODE.test(name) && !NOT_A_DAG_FILE.test(name));
+}
+
 function rootOf(dagsFolder: string): string {
   const wayOut = `Name the right one with --dags or MILLRACE_DAGS, or start a project with "millrace init".`;
   const stats = statSync(dagsFolder, { throwIfNoEntry: false });
@@ -68,14 +72,13 @@ export async function findDagFiles(dagsFolder: string): Promise<FoundFiles> {
     for (const entry of entries) {
       if (NEVER_LOADED.test(entry.name)) continue;
       const path = folder + entry.name;
-      const absolute = `${real}/${entry.name}`;
+      const absolute = join(real, entry.name);
       const target = followed(entry, absolute);
       if (target?.isFile()) {
-        const loads = YAML_DAG.test(path) || (CODE.test(path) && !NOT_A_DAG_FILE.test(path));
-        if (loads && !ignores(path)) found.files.push(path);
+        if (isDagFileName(entry.name) && !ignores(path)) found.files.push(path);
       } else if (target?.isDirectory() && !ignores(`${path}/`)) {
         if (entry.isSymbolicLink()) linked.push(() => searchInner(`${path}/`, realpathSync(absolute), ignores));
-        else await searchInner(`${path}/`, join(absolute), ignores);
+        else await searchInner(`${path}/`, absolute, ignores);
       }
     }
   }

@@ -30,10 +30,11 @@ export interface Fingerprint {
   env?: [names: string[], values: string];
   /** Files that own a DAG id that this one exports too. */
   rivals?: string[];
+  /** Its code ran and failed, perhaps for a reason that no input shows. From this time on it may be tried again. */
+  retryAt?: number;
 }
 
-function memoized<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
+function memoized<T>(compute: (key: string) => T, known = new Map<string, T>()): (key: string) => T {
   return (key) => {
     if (!known.has(key)) known.set(key, compute(key));
     return known.get(key) as T;
@@ -49,6 +50,7 @@ export class DiskView {
   /** The DAG folder and each one above it. */
   readonly #project: string[] = [];
   readonly #setup: string;
+  readonly #stamps = new Map<string, string | null>();
 
   constructor(root: string, limits: Limits) {
     this.#root = root;
@@ -71,7 +73,14 @@ export class DiskView {
     } catch {
       return "";
     }
-  });
+  }, this.#stamps);
+
+  /** Each path that was looked at, but for the absent ones far above the DAG folder. */
+  examined(): string[] {
+    return [...this.#stamps]
+      .filter(([path, stamp]) => stamp !== "" || !path.startsWith("../../"))
+      .map(([path]) => path);
+  }
 
   readonly #text = (path: string): string | null => {
     try {

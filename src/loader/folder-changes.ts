@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { FileRecord } from "../model/catalog.ts";
 import type { Clock } from "../model/clock.ts";
 import type { Limits } from "../model/limits.ts";
@@ -6,6 +7,9 @@ import { type FoundFiles, findDagFiles } from "./find-files.ts";
 import { DiskView, type Fingerprint } from "./fingerprint.ts";
 import type { Describe } from "./load-files.ts";
 
+/** The engine shares this thread, and must not wait for a large folder. */
+const FILES_PER_TURN = 250;
+
 export interface SyncOptions {
   dagsFolder: string;
   catalog: CatalogStore;
@@ -13,7 +17,7 @@ export interface SyncOptions {
   clock: Clock;
   limits: Limits;
   pausedByDefault: boolean;
-  /** Also loads files that have not changed: those with problems, or all. */
+  /** Also loads files that have not changed: those whose code failed, or all. */
   reload?: "failed" | "all";
   /** For a process whose environment is not the one that tasks run in. */
   ignoreEnv?: boolean;
@@ -37,15 +41,17 @@ export async function findChanges(options: SyncOptions): Promise<FolderChanges> 
   const changed = new Set<string>();
   const touched: FileRecord[] = [];
   const rivalries: [string, string[]][] = [];
-  for (const file of found.files) {
+  for (const [index, file] of found.files.entries()) {
+    if (index % FILES_PER_TURN === FILES_PER_TURN - 1) await setImmediate();
     const record = known.get(file);
-    if (!record || options.reload === "all" || (options.reload && record.problems.length > 0)) {
+    if (!record || options.reload === "all") {
       changed.add(file);
       continue;
     }
     const fingerprint = JSON.parse(record.fingerprint) as Fingerprint;
     const verdict = disk.compare(fingerprint, options.ignoreEnv ?? false);
-    if (verdict === "changed") changed.add(file);
+    const retries = options.reload === "failed" && (fingerprint.retryAt ?? Infinity) <= options.clock.now();
+    if (verdict === "changed" || retries) changed.add(file);
     if (verdict === "touched") touched.push({ ...record, fingerprint: JSON.stringify(fingerprint) });
     if (fingerprint.rivals) rivalries.push([file, fingerprint.rivals]);
   }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { availableParallelism } from "node:os";
 import type { Bundle } from "../model/catalog.ts";
-import { messageOf } from "../model/errors.ts";
 import type { FileDescription, LoadProblem } from "../model/spec.ts";
 import { type BundledFile, bundleFiles } from "./bundle-files.ts";
 import { digest } from "./digest.ts";
@@ -20,6 +19,7 @@ export interface FileLoad {
   bundle: Bundle | null;
   description: FileDescription;
   dependencies: Dependencies;
+  tookMs: number;
 }
 
 function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): LoadProblem[] {
@@ -33,17 +33,13 @@ function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): L
 }
 
 /** Runs a bundle's code anew, whatever a process remembers of it, and lets it read its files from the disk. */
-export async function describeDraft(bundle: Omit<Bundle, "hash">, describe: Describe): Promise<FileDescription> {
-  try {
-    return await describe({ ...bundle, hash: randomUUID(), draft: true });
-  } catch (error) {
-    const place = { file: bundle.file, line: null, column: null };
-    return { dags: [], listeners: [], problems: [{ place, dagId: null, message: messageOf(error), sourceLine: null }] };
-  }
+export function describeDraft(bundle: Omit<Bundle, "hash">, describe: Describe): Promise<FileDescription> {
+  return describe({ ...bundle, hash: randomUUID(), draft: true });
 }
 
 async function loadBundled(bundled: BundledFile, describe: Describe): Promise<FileLoad> {
   const { file, code, packages, remedies } = bundled;
+  const startedMs = performance.now();
   const { reads = {}, ...description }: FileDescription =
     code === null
       ? { dags: [], listeners: [], problems: bundled.problems }
@@ -58,6 +54,7 @@ async function loadBundled(bundled: BundledFile, describe: Describe): Promise<Fi
     bundle: code === null ? null : { hash: digest([file, code, sources]), file, code, sources },
     description: { ...description, problems: withSourceLines(description.problems, sources) },
     dependencies: { texts: { ...reads, ...bundled.sources }, paths: [file, ...remedies], packages, code, failed },
+    tookMs: performance.now() - startedMs,
   };
 }
 

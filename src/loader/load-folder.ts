@@ -3,7 +3,7 @@ import { findDagFiles } from "./find-files.ts";
 import { type Describe, describeDraft, type FileLoad, loadFiles } from "./load-files.ts";
 import { duplicateProblem, pickOwners } from "./ownership.ts";
 
-export interface FolderFile extends Omit<FileLoad, "dependencies"> {
+export interface FolderFile extends Pick<FileLoad, "file" | "bundle" | "description"> {
   /** What a second load found. Where its DAGs differ, they depend on the time or on chance. */
   second?: FileDescription;
 }

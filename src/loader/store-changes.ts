@@ -8,6 +8,10 @@ import type { FolderChanges, SyncOptions } from "./folder-changes.ts";
 import { type FileLoad, loadFiles } from "./load-files.ts";
 import { type Claim, duplicateProblem, pickOwners } from "./ownership.ts";
 
+/** A file that fails slowly rests this many times as long, so that one that hangs does not hold up every command. */
+const REST_FACTOR = 20;
+const QUICK_LOAD_MS = 5000;
+
 type Listing = CatalogUpdate["dags"][number];
 
 /** The little that is kept of a loaded file once its bundle and versions are stored. */
@@ -22,6 +26,9 @@ function outcomeOf(load: FileLoad, update: CatalogUpdate, changes: FolderChanges
   const { dags, listeners, problems } = description;
   const loadedAt = options.clock.now();
   const fingerprint = changes.disk.fingerprint(load.dependencies);
+  if (bundle !== null && problems.length > 0) {
+    fingerprint.retryAt = loadedAt + (load.tookMs < QUICK_LOAD_MS ? 0 : Math.round(load.tookMs * REST_FACTOR));
+  }
   if (bundle === null || dags.length + listeners.length === 0) {
     const lastGood = problems.length > 0 ? changes.known.get(file) : undefined;
     const kept = { bundle: lastGood?.bundle ?? null, listeners: lastGood?.listeners ?? [] };
