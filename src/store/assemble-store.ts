@@ -1,0 +1,62 @@
+import type { ConnectionRecord, VariableRecord } from "../model/records.ts";
+import type { ChangeSet, Store } from "../model/store.ts";
+import { catalogStore } from "./catalog-store.ts";
+import { commandStore } from "./command-store.ts";
+import { writesOf } from "./commit.ts";
+import type { Backend } from "./database.ts";
+import { instanceStore } from "./instance-store.ts";
+import type { Keyring } from "./keyring.ts";
+import { lastIds } from "./last-ids.ts";
+import { logStore, removeLogs } from "./log-store.ts";
+import { onceStore } from "./once-store.ts";
+import { assetStore, auditStore, backfillStore, callbackStore, listPools } from "./record-stores.ts";
+import { runStore } from "./run-store.ts";
+import { oneOf, sql } from "./sql.ts";
+import { Vault } from "./vault.ts";
+
+export function assembleStore(backend: Backend, keyring: Keyring, logKeepBytes: number): Store {
+  const { db, logDb } = backend;
+  const catalog = catalogStore(db);
+  const logs = logStore(logDb, logKeepBytes);
+  const vault = new Vault(db, keyring);
+
+  async function commitRemovals(changes: ChangeSet): Promise<void> {
+    const ofDags = await db.query<{ key: number }>(
+      sql`select key from runs where ${oneOf("dag_id", changes.removedDags)}`,
+    );
+    await backend.commit(writesOf(changes));
+    if (changes.removedDags.length > 0) catalog.forgetVersions();
+    await logs.flush();
+    // Logs may be in another file. The commit stands if this fails, and housekeeping removes logs that have no run.
+    await logDb.write([removeLogs([...changes.removedRuns, ...ofDags.map((run) => run.key)])]).catch(() => {});
+  }
+
+  return {
+    async commit(changes) {
+      const removesRuns = changes.removedRuns.length > 0 || changes.removedDags.length > 0;
+      await (removesRuns ? commitRemovals(changes) : backend.commit(writesOf(changes)));
+      if (changes.replies.length > 0) backend.hint("replies");
+    },
+    tryLead: backend.tryLead,
+    leader: backend.leader,
+    onHint: backend.onHint,
+    lastIds: () => lastIds(db),
+    pools: () => listPools(db),
+    runs: runStore(db),
+    instances: instanceStore(db),
+    once: onceStore(db),
+    catalog,
+    commands: commandStore(backend),
+    callbacks: callbackStore(db),
+    backfills: backfillStore(db),
+    assets: assetStore(db),
+    audit: auditStore(db),
+    variables: vault.store<VariableRecord>("variable", (variable) => variable.key),
+    connections: vault.store<ConnectionRecord>("connection", (connection) => connection.connId),
+    logs,
+    async close() {
+      await logs.flush();
+      await backend.close();
+    },
+  };
+}

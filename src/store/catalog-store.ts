@@ -1,0 +1,53 @@
+import type { DagVersion } from "../model/catalog.ts";
+import type { CatalogStore } from "../model/store.ts";
+import type { Database } from "./database.ts";
+import { lastIds } from "./last-ids.ts";
+import { oneOf, sql } from "./sql.ts";
+import { bundles, dags, files, versions } from "./tables.ts";
+
+/** Specs differ ten-thousandfold in size, so the cache is bounded by the tasks in it. */
+const CACHED_TASKS = 50_000;
+
+export function catalogStore(db: Database): CatalogStore & { forgetVersions(): void } {
+  /** Least recently used first. */
+  const cache = new Map<string, DagVersion>();
+  let cachedTasks = 0;
+
+  function remember(version: DagVersion): DagVersion {
+    if (!cache.delete(version.id)) cachedTasks += version.spec.tasks.length + 1;
+    cache.set(version.id, version);
+    for (const oldest of cache.values()) {
+      if (cachedTasks <= CACHED_TASKS || oldest === version) break;
+      cache.delete(oldest.id);
+      cachedTasks -= oldest.spec.tasks.length + 1;
+    }
+    return version;
+  }
+
+  return {
+    async save(update) {
+      const assetCursor = (await lastIds(db)).assetEvent;
+      await db.write([
+        sql`delete from files where ${oneOf("path", update.removedFiles)}`,
+        bundles.upsert(update.bundles.map((content) => ({ hash: content.hash, content }))),
+        versions.upsert(update.versions.map((version) => ({ ...version, dagId: version.spec.id }))),
+        files.upsert(update.files),
+        dags.upsert(update.dags.map((dag) => ({ ...dag, assetCursor, createdAt: dag.loadedAt }))),
+      ]);
+    },
+    files: () => files.read(db, sql`order by path`),
+    dags: () => dags.read(db, sql`order by dag_id`),
+    dag: (dagId) => dags.first(db, sql`where dag_id = ${dagId}`),
+    async version(id) {
+      const version = cache.get(id);
+      if (version) return remember(version);
+      const row = await versions.first(db, sql`where id = ${id}`);
+      return row && remember(cache.get(id) ?? { id, bundle: row.bundle, spec: row.spec });
+    },
+    bundle: async (hash) => (await bundles.first(db, sql`where hash = ${hash}`))?.content,
+    forgetVersions() {
+      cache.clear();
+      cachedTasks = 0;
+    },
+  };
+}

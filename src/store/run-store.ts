@@ -1,0 +1,57 @@
+import type { RunFilter, RunStore } from "../model/store.ts";
+import type { Database } from "./database.ts";
+import { direction, indexedBy, oneOf, paged, raw, type Sql, sql, where } from "./sql.ts";
+import { runs } from "./tables.ts";
+
+/** The index that leaves the fewest rows to look at. The states of work in progress are rare; the others are not. */
+function bestIndex({ keys, runIds, dagId, states, from, to, forced, backfillId, unfinished }: RunFilter): Sql {
+  if (keys) return raw("");
+  if (runIds) return indexedBy("runs_by_id");
+  if (dagId !== undefined && from !== undefined && from === to) return indexedBy("runs_by_dag");
+  if (forced) return indexedBy("runs_forced");
+  if (typeof backfillId === "number") return indexedBy("runs_of_backfill");
+  const inLane = dagId !== undefined && backfillId === null && states?.length === 1;
+  if (inLane || states?.every((state) => state === "running" || state === "failed")) return indexedBy("runs_by_state");
+  if (unfinished || states?.every((state) => state === "queued" || state === "running")) {
+    return indexedBy("runs_unfinished");
+  }
+  return indexedBy(dagId === undefined ? "runs_by_date" : "runs_by_dag");
+}
+
+/** Follows `from runs`. Flags are written out, since a partial index is not used for a bound value. */
+export function matchingRuns(filter: RunFilter): Sql {
+  const { dagId, keys, runIds, states, types, from, to, side, forced, backfillId, unfinished } = filter;
+  if ([keys, runIds, states, types].some((list) => list?.length === 0)) return raw("where 1 = 0");
+  const active = states?.every((state) => state === "queued" || state === "running");
+  return sql`${bestIndex(filter)} ${where(
+    dagId !== undefined && sql`dag_id = ${dagId}`,
+    keys && oneOf("key", keys),
+    runIds && oneOf("run_id", runIds),
+    states && oneOf("state", states),
+    types && oneOf("type", types),
+    from !== undefined && sql`logical_date >= ${from}`,
+    to !== undefined && sql`logical_date <= ${to}`,
+    side !== undefined && raw(`side = ${Number(side)}`),
+    forced !== undefined && raw(`forced = ${Number(forced)}`),
+    backfillId === null && raw("backfill_id = 0"),
+    typeof backfillId === "number" && sql`backfill_id > 0 and backfill_id = ${backfillId}`,
+    (unfinished || active) && raw("end_date is null"),
+    unfinished === false && raw("end_date is not null"),
+  )}`;
+}
+
+export function runStore(db: Database): RunStore {
+  return {
+    list(filter, page) {
+      const order = direction(page?.newestFirst);
+      return runs.read(db, sql`${matchingRuns(filter)} order by logical_date ${order}, key ${order} ${paged(page)}`);
+    },
+    async count(filter) {
+      const [row] = await db.query<{ n: number }>(sql`select count(*) as n from runs ${matchingRuns(filter)}`);
+      return row?.n ?? 0;
+    },
+    queuedLanes: () =>
+      db.query(sql`select dag_id as "dagId", nullif(backfill_id, 0) as "backfillId" from runs
+        where state = 'queued' group by dag_id, backfill_id order by dag_id, backfill_id`),
+  };
+}

@@ -1,0 +1,30 @@
+import { type FSWatcher, mkdirSync, watch, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Backend } from "../database.ts";
+import { HintListeners } from "../hint-listeners.ts";
+
+/** A hint is a write to a small file that other processes watch. Listeners also poll, so a failure here only delays. */
+export function fileHints(folder: string): Pick<Backend, "hint" | "onHint"> & { close(): void } {
+  const listeners = new HintListeners();
+  let watcher: FSWatcher | undefined;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  return {
+    hint(hint) {
+      try {
+        writeFileSync(join(folder, hint), "!", { mode: 0o600 });
+      } catch {
+        listeners.tell(hint);
+      }
+    },
+    onHint(hint, listener) {
+      try {
+        watcher ??= watch(folder, { persistent: false }, (_event, name) => listeners.tell(name)).on("error", () => {});
+      } catch {
+        // The system has run out of watches.
+      }
+      return listeners.add(hint, listener);
+    },
+    close: () => watcher?.close(),
+  };
+}
