@@ -1,5 +1,6 @@
 import type { CallbackRecord } from "./callbacks.ts";
 import type { DagRecord } from "./catalog.ts";
+import type { Finding } from "./findings.ts";
 import type { BackfillRecord } from "./records.ts";
 import type { InstanceRecord, RunRecord, TryRecord } from "./runs.ts";
 import type { DagSpec, Json, LoadProblem, TaskSpec } from "./spec.ts";
@@ -65,6 +66,8 @@ export interface DagStructure {
   /** A mapping over a literal list has no items here. */
   spec: DagSpec;
   importErrors: LoadProblem[];
+  /** What `millrace check` says of `spec`. */
+  findings: Finding[];
 }
 
 export interface GridRun extends RunSummary {
