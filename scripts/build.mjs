@@ -14,6 +14,7 @@ const entries = {
   cli: "src/cli/main.ts",
   runner: "src/runner/main.ts",
   "log-writer": "src/store/sqlite/log-writer.ts",
+  "search-reader": "src/store/sqlite/search-reader.ts",
 };
 
 // Chunks are named by their hashes, so old ones would pile up.

@@ -1,3 +1,4 @@
+import type { AccountStore } from "./accounts.ts";
 import type { CallbackRecord } from "./callbacks.ts";
 import type { Bundle, CatalogUpdate, DagProgress, DagRecord, DagVersion, FileRecord } from "./catalog.ts";
 import type { CommandEnvelope, CommandReply } from "./commands.ts";
@@ -11,6 +12,7 @@ import type {
   VariableRecord,
 } from "./records.ts";
 import type { InstanceKey, InstanceRecord, RunRecord, RunType, TryKey, TryRecord } from "./runs.ts";
+import type { SearchStore } from "./search.ts";
 import type { RunState, TaskState } from "./states.ts";
 import type { PreviousQuery } from "./task-services.ts";
 import type { EncodedValue } from "./values.ts";
@@ -219,8 +221,11 @@ export class DeposedError extends Error {
   override readonly name = "DeposedError";
 }
 
-/** `commands`: one was enqueued. `replies`: one was answered. Hints may be late or lost, so listeners also poll. */
-export type Hint = "commands" | "replies";
+/**
+ * `commands`: one was enqueued. `replies`: one was answered. `commits`: the engine has changed something.
+ * `edits`: something else has, the catalog or the audit log. Hints may be late or lost, so listeners also poll.
+ */
+export type Hint = "commands" | "replies" | "commits" | "edits";
 
 /** All stored state. It speaks of runs and tries, never of tables, and is the same on SQLite and PostgreSQL. */
 export interface Store {
@@ -248,5 +253,7 @@ export interface Store {
   variables: SecretStore<VariableRecord>;
   connections: SecretStore<ConnectionRecord>;
   logs: LogStore;
+  accounts: AccountStore;
+  search: SearchStore;
   close(): Promise<void>;
 }

@@ -1,8 +1,10 @@
 import type { ConnectionRecord, VariableRecord } from "../model/records.ts";
 import type { ChangeSet, Store } from "../model/store.ts";
+import { accountStore } from "./account-store.ts";
 import { catalogStore } from "./catalog-store.ts";
 import { commandStore } from "./command-store.ts";
 import { writesOf } from "./commit.ts";
+import { commitHints } from "./commit-hints.ts";
 import type { Backend } from "./database.ts";
 import { instanceStore } from "./instance-store.ts";
 import type { Keyring } from "./keyring.ts";
@@ -11,14 +13,25 @@ import { logStore, removeLogs } from "./log-store.ts";
 import { onceStore } from "./once-store.ts";
 import { assetStore, auditStore, backfillStore, callbackStore, listPools } from "./record-stores.ts";
 import { runStore } from "./run-store.ts";
+import { searchStore } from "./search/search-store.ts";
 import { oneOf, sql } from "./sql.ts";
 import { Vault } from "./vault.ts";
 
-export function assembleStore(backend: Backend, keyring: Keyring, logKeepBytes: number): Store {
+const HINT_GAP_MS = 40;
+
+export function assembleStore(
+  backend: Backend,
+  keyring: Keyring,
+  logKeepBytes: number,
+  hintGapMs = HINT_GAP_MS,
+): Store {
   const { db, logDb } = backend;
   const catalog = catalogStore(db);
   const logs = logStore(logDb, logKeepBytes);
   const vault = new Vault(db, keyring);
+  const audit = auditStore(db);
+  const committed = commitHints(backend, hintGapMs);
+  const edited = (): void => backend.hint("edits");
 
   async function commitRemovals(changes: ChangeSet): Promise<void> {
     const ofDags = await db.query<{ key: number }>(
@@ -36,6 +49,7 @@ export function assembleStore(backend: Backend, keyring: Keyring, logKeepBytes: 
       const removesRuns = changes.removedRuns.length > 0 || changes.removedDags.length > 0;
       await (removesRuns ? commitRemovals(changes) : backend.commit(writesOf(changes)));
       if (changes.replies.length > 0) backend.hint("replies");
+      committed.send();
     },
     tryLead: backend.tryLead,
     leader: backend.leader,
@@ -45,16 +59,19 @@ export function assembleStore(backend: Backend, keyring: Keyring, logKeepBytes: 
     runs: runStore(db),
     instances: instanceStore(db),
     once: onceStore(db),
-    catalog,
+    catalog: { ...catalog, save: (update) => catalog.save(update).then(edited) },
     commands: commandStore(backend),
     callbacks: callbackStore(db),
     backfills: backfillStore(db),
     assets: assetStore(db),
-    audit: auditStore(db),
+    audit: { ...audit, add: (record) => audit.add(record).then(edited) },
     variables: vault.store<VariableRecord>("variable", (variable) => variable.key),
     connections: vault.store<ConnectionRecord>("connection", (connection) => connection.connId),
     logs,
+    accounts: accountStore(db),
+    search: searchStore(backend.searchDb ?? db),
     async close() {
+      committed.flush();
       await logs.flush();
       await backend.close();
     },

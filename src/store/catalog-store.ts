@@ -27,10 +27,17 @@ export function catalogStore(db: Database): CatalogStore & { forgetVersions(): v
   return {
     async save(update) {
       const assetCursor = (await lastIds(db)).assetEvent;
+      const createdAt = update.dags[0]?.loadedAt ?? 0;
       await db.write([
         sql`delete from files where ${oneOf("path", update.removedFiles)}`,
         bundles.upsert(update.bundles.map((content) => ({ hash: content.hash, content }))),
-        versions.upsert(update.versions.map((version) => ({ ...version, dagId: version.spec.id }))),
+        versions.upsert(update.versions.map((version) => ({ ...version, dagId: version.spec.id, createdAt }))),
+        sql`update versions
+          set number = 1 + (select coalesce(max(number), 0) from versions as other where other.dag_id = versions.dag_id)
+          where ${oneOf(
+            "id",
+            update.versions.map(({ id }) => id),
+          )} and number is null`,
         files.upsert(update.files),
         dags.upsert(update.dags.map((dag) => ({ ...dag, assetCursor, createdAt: dag.loadedAt }))),
       ]);

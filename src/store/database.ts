@@ -20,11 +20,15 @@ export interface Database {
   write(writes: Write[]): Promise<void>;
 }
 
+export type Reader = Pick<Database, "query">;
+
 /** All that differs between the databases. */
 export interface Backend extends Pick<Store, "tryLead" | "leader" | "onHint" | "close"> {
   db: Database;
   /** Where log chunks are. */
   logDb: Database;
+  /** For reads that may be slow, where `db` would make the engine wait for them. */
+  searchDb?: Reader;
   /** A write that only the leader may make. */
   commit(writes: Write[]): Promise<void>;
   hint(hint: Hint): void;

@@ -1,6 +1,6 @@
 import type { Hint } from "../model/store.ts";
 
-export const HINTS: Hint[] = ["commands", "replies"];
+export const HINTS: Hint[] = ["commands", "replies", "commits", "edits"];
 
 /** Those in this process who wait for hints. */
 export class HintListeners {

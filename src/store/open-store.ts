@@ -22,5 +22,5 @@ export async function openStore({ home, secretKey, limits = DEFAULT_LIMITS }: St
 
 /** The same SQL on a database in memory. It uses no timer, thread or file, so a simulation on it is repeatable. */
 export async function openMemoryStore({ limits = DEFAULT_LIMITS }: Pick<StoreOptions, "limits"> = {}): Promise<Store> {
-  return assembleStore(memoryBackend(), settingKeyring(randomKey()), limits.logKeepBytes);
+  return assembleStore(memoryBackend(), settingKeyring(randomKey()), limits.logKeepBytes, 0);
 }

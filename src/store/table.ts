@@ -1,5 +1,5 @@
 import type { Column } from "./columns.ts";
-import type { Database, Upsert } from "./database.ts";
+import type { Reader, Upsert } from "./database.ts";
 import { type Dialect, raw, type Sql, sql, type Value } from "./sql.ts";
 
 interface TableOptions<T> {
@@ -42,12 +42,17 @@ export class Table<T extends object = object> {
     this.written = this.fields.filter((field) => !field.serial);
     this.#decoded = this.fields.filter((field) => field.decode || field.nullAs !== undefined);
     const list = this.fields.map((field) => `${name}.${field.column} as "${field.name}"`);
-    this.#select = raw(`select ${list.join(", ")} from ${name}`);
+    this.#select = raw(`select ${list.join(", ")} from`);
   }
 
   /** `rest` is all that follows `from <table>`. */
-  async read(db: Database, rest: Sql): Promise<T[]> {
-    const rows = await db.query<Record<string, unknown>>(sql`${this.#select} ${rest}`);
+  read(db: Reader, rest: Sql): Promise<T[]> {
+    return this.readFrom(db, sql`${raw(this.name)} ${rest}`);
+  }
+
+  /** `source` is all that follows `from`, for a join that starts at another table. */
+  async readFrom(db: Reader, source: Sql): Promise<T[]> {
+    const rows = await db.query<Record<string, unknown>>(sql`${this.#select} ${source}`);
     for (const row of rows) {
       for (const { name, decode, nullAs } of this.#decoded) {
         const stored = row[name] as Value;
@@ -58,7 +63,7 @@ export class Table<T extends object = object> {
     return rows as T[];
   }
 
-  async first(db: Database, rest: Sql): Promise<T | undefined> {
+  async first(db: Reader, rest: Sql): Promise<T | undefined> {
     return (await this.read(db, sql`${rest} limit 1`))[0];
   }
 

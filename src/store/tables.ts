@@ -1,3 +1,4 @@
+import type { TokenRecord, UserRecord } from "../model/accounts.ts";
 import type { CallbackRecord } from "../model/callbacks.ts";
 import type { Bundle, DagRecord, DagVersion, FileRecord } from "../model/catalog.ts";
 import type { CommandEnvelope, CommandReply } from "../model/commands.ts";
@@ -132,10 +133,20 @@ export const files = new Table<FileRecord>(
 );
 
 /** `unusedSince` is when housekeeping first found nothing pointing at it. Saving it again resets that. */
-export const versions = new Table<DagVersion & { dagId: string; unusedSince: number | null }>(
+export const versions = new Table<
+  DagVersion & { dagId: string; number: number | null; createdAt: number; unusedSince: number | null }
+>(
   "versions",
-  { id: safeText, dagId: text, bundle: safeText, unusedSince: nullable(time), spec: packed },
-  { key: ["id"], fixed: ["dagId", "bundle", "spec"], indexes: { versions_by_dag: "(dag_id)" } },
+  {
+    id: safeText,
+    dagId: text,
+    bundle: safeText,
+    number: nullable(integer),
+    createdAt: time,
+    unusedSince: nullable(time),
+    spec: packed,
+  },
+  { key: ["id"], fixed: ["dagId", "bundle", "number", "createdAt", "spec"], indexes: { versions_by_dag: "(dag_id)" } },
 );
 
 export const bundles = new Table<{ hash: string; unusedSince: number | null; content: Bundle }>(
@@ -217,6 +228,26 @@ export const secrets = new Table<SecretRow>(
   "secrets",
   { kind: safeText, name: text, keyId: safeText, sealed: bytes },
   { key: ["kind", "name"] },
+);
+
+export const users = new Table<UserRecord>(
+  "users",
+  { username: text, role: safeText, passwordHash: nullable(safeText), createdAt: time },
+  { key: ["username"] },
+);
+
+export const tokens = new Table<TokenRecord & { hash: string }>(
+  "tokens",
+  {
+    hash: safeText,
+    id: safeText,
+    kind: safeText,
+    username: text,
+    name: nullable(text),
+    createdAt: time,
+    expiresAt: nullable(time),
+  },
+  { key: ["hash"], indexes: { tokens_by_expiry: "(expires_at)" } },
 );
 
 /** Counts that must outlive the rows they were taken from. */

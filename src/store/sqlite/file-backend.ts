@@ -8,11 +8,13 @@ import { fileHints } from "./file-hints.ts";
 import { isLocked, tryLock } from "./file-lock.ts";
 import { LogFile } from "./log-file.ts";
 import { openFile } from "./open-file.ts";
+import { SearchThread } from "./search-thread.ts";
 
 export function fileBackend(home: string): Backend {
   prepareHome(home);
   const db = openFile(join(home, HOME_FILES.state), STATE_TABLES, "full");
   const logDb = new LogFile(join(home, HOME_FILES.logs));
+  const searchDb = new SearchThread(join(home, HOME_FILES.state));
   const hints = fileHints(join(home, HOME_FILES.hints));
   const lockPath = join(home, HOME_FILES.lock);
   let held: (() => void) | undefined;
@@ -20,6 +22,7 @@ export function fileBackend(home: string): Backend {
   return {
     db,
     logDb,
+    searchDb,
     // Nothing takes the lock from a live process, so there is no token to check.
     commit: (writes) => db.write(writes),
     hint: hints.hint,
@@ -39,7 +42,7 @@ export function fileBackend(home: string): Backend {
     leader: async () => (isLocked(lockPath) ? (await lastLeader.first(db, sql``))?.leader : undefined),
     async close() {
       hints.close();
-      await logDb.close();
+      await Promise.all([logDb.close(), searchDb.close()]);
       db.handle.close();
       held?.();
     },
