@@ -15,6 +15,8 @@ export interface CallbackFacts {
   logicalDate: number;
   intervalStart: number;
   intervalEnd: number;
+  /** The DAG's zone, for `ds`: a listener's file does not hold the DAG. */
+  timezone: string;
   state: TaskState | RunState;
   reason: string | null;
   taskId: string | null;

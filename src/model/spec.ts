@@ -17,6 +17,14 @@ export type TaskKind = "task" | "branch" | "short_circuit" | "setup" | "teardown
 export type TaskCallbackEvent = "success" | "failure" | "retry" | "skipped" | "warning";
 export type DagCallbackEvent = "success" | "failure" | "deadline";
 
+export const TASK_CALLBACK_OPTIONS = {
+  success: "onSuccessCallback",
+  failure: "onFailureCallback",
+  retry: "onRetryCallback",
+  skipped: "onSkippedCallback",
+  warning: "onWarningCallback",
+} as const satisfies Record<TaskCallbackEvent, string>;
+
 export const EXECUTOR_NAMES = ["local", "bullmq", "kubernetes"] as const;
 export type ExecutorName = (typeof EXECUTOR_NAMES)[number];
 

@@ -1,0 +1,51 @@
+import { shown } from "../model/shown.ts";
+import type { TryOutcome } from "../model/tries.ts";
+import type { TaskContext } from "../sdk/context.ts";
+import { mappedGroupOf } from "../sdk/definition.ts";
+import { FailTask } from "../sdk/endings.ts";
+import type { AnyKind } from "../sdk/task-kind.ts";
+import { branchChoice } from "./branch-choice.ts";
+import { judgeChecks } from "./check-results.ts";
+import { storable } from "./storable.ts";
+import type { Attempt } from "./task-context.ts";
+
+const MAX_LABEL_LENGTH = 250;
+
+type Body = (ctx: TaskContext) => unknown;
+
+/** Calls the user's function, or the `run` of the task's kind. */
+export function runBody({ task, request, host }: Attempt, ctx: TaskContext): unknown {
+  const label = (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
+  if (label !== undefined) host.note({ label: String(label(ctx)).slice(0, MAX_LABEL_LENGTH) });
+  const { body, options, custom } = task;
+  if (custom === null) return (body as Body | undefined)?.(ctx);
+  return (custom as AnyKind).run({
+    body,
+    options,
+    ctx,
+    note: (notes) => host.note(notes),
+    write: (text) => host.write(text),
+    dagsFolder: host.dagsFolder,
+    limits: host.limits,
+    services: host.services,
+    request,
+    definition: task,
+  });
+}
+
+/** What the body's result means for its kind of task. Throws `FailTask` for one that the kind cannot take. */
+export function outcomeOf(attempt: Attempt, result: unknown): TryOutcome {
+  const { task, host } = attempt;
+  if (task.kind === "sensor" && !result) return { kind: "not_ready" };
+  if (task.kind === "check") judgeChecks(attempt, result);
+  const outcome: TryOutcome = { kind: "success" };
+  if (task.kind === "branch") outcome.choice = branchChoice(task, result);
+  if (task.kind === "short_circuit") {
+    if (typeof result !== "boolean") {
+      throw new FailTask(`A short-circuit must return true or false, but this returned ${shown(result)}.`);
+    }
+    outcome.choice = result;
+  }
+  if (result !== undefined) outcome.output = storable(result, "output", host);
+  return outcome;
+}

@@ -1,0 +1,31 @@
+export type { Duration } from "../model/duration.ts";
+export type { CheckResult, TaskError } from "../model/runs.ts";
+export type { Json, JsonObject } from "../model/spec.ts";
+export type { RunState, TaskState, TriggerRule } from "../model/states.ts";
+export { type Callback, type CallbackContext, type Listener, listener } from "./callbacks.ts";
+export type {
+  AssetEvent,
+  CatchupContext,
+  Connection,
+  DataInterval,
+  Logger,
+  PreviousInstance,
+  TaskContext,
+} from "./context.ts";
+export type { TriggerDagOptions, WaitForTaskOptions } from "./cross-dag.ts";
+export { dag } from "./dag.ts";
+export type { DagOptions, StandardSchema } from "./dag-options.ts";
+export { chain, crossDownstream } from "./edges.ts";
+export { FailTask, RescheduleTask, SkipTask } from "./endings.ts";
+export type { AnyGroup, AnyTask, Dependency, Output, TaskHandle } from "./handles.ts";
+export {
+  chainRetryPolicy,
+  exceptionRetryPolicy,
+  type RetryDecision,
+  type RetryPolicy,
+  type RetryRule,
+} from "./retry-policies.ts";
+export { type Asset, allOf, anyOf, asset, cronTrigger, every, type Schedule } from "./schedules.ts";
+export type { CheckResults, Dag, Group, Scope, ScopeTypes } from "./scope.ts";
+export { type KindCall, type TaskKind, taskKind } from "./task-kind.ts";
+export type { DefaultArgs, GroupOptions, SensorOptions, TaskOptions } from "./task-options.ts";
