@@ -150,7 +150,6 @@ export interface Scope<S extends ScopeTypes> {
     id: Id,
     options: GroupOptions & MapOptions<O, S["params"], ItemOf<O>>,
     build: (group: Group<{ params: S["params"]; item: ItemOf<O>; mapping: Id }>) => R,
-    // biome-ignore lint/suspicious/noConfusingVoidType: it is what a function with no `return` is inferred to give
   ) => R extends void ? AnyGroup : R;
 }
 
