@@ -54,6 +54,7 @@ export interface JobFailure {
   error: TaskError;
   loading: boolean;
   decision?: PolicyDecision;
+  reads?: FileDescription["reads"];
 }
 
 /** A job has one of `value` and `failure`, unless it was aborted. */

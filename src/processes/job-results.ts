@@ -59,5 +59,6 @@ export function fileDescription(ending: Ending<FileDescription>, bundle: Bundle)
   const sourceLine = place.line === null ? null : (bundle.sources[place.file]?.split(/\r?\n/)[place.line - 1] ?? null);
   const isOurs = error.stack === null || ["Error", "UserError", "ProcessExitError"].includes(error.name);
   const message = isOurs ? error.message : `${error.name}: ${error.message}`;
-  return { dags: [], listeners: [], problems: [{ place, dagId: null, message, sourceLine }] };
+  const reads = ending.kind === "failed" ? ending.reads : undefined;
+  return { dags: [], listeners: [], problems: [{ place, dagId: null, message, sourceLine }], reads };
 }

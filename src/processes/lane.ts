@@ -71,10 +71,10 @@ export class Lane {
     this.#endUnstarted(assignment, { kind: "stopped", reason, started: false });
   }
 
-  /** No later job gets a process in which this bundle has been imported. */
-  forget(hash: string): void {
+  /** No later job gets a process in which this file has been imported. */
+  forget(file: string): void {
     for (const process of this.#processes) {
-      if (process.bundles.has(hash) || process.assignment?.hash === hash) process.retire();
+      if ([...process.bundles.values()].includes(file)) process.retire();
     }
   }
 

@@ -11,7 +11,7 @@ function errorText({ name, message, stack }: TaskError): string {
 export function lastWords(job: Job, ending: Ending): string | undefined {
   switch (ending.kind) {
     case "answered": {
-      if (job.kind !== "try") return typeof ending.value === "string" ? ending.value : undefined;
+      if (job.kind !== "try") return undefined;
       const outcome = ending.value as TryOutcome;
       return outcome.kind === "failed" ? errorText(outcome.error) : undefined;
     }

@@ -112,9 +112,9 @@ export class ProcessPool {
     return this.#masker.maskDeep(complaint(ending));
   }
 
-  /** Imports the bundle afresh. So do later jobs, since a file's top level may read what its hash does not cover. */
+  /** Imports the file afresh. So do later jobs: its packages, and what its top level reads, may have changed too. */
   async describe(bundle: Bundle): Promise<FileDescription> {
-    for (const lane of [this.#tries, this.#callbacks, this.#loading]) lane.forget(bundle.hash);
+    for (const lane of [this.#tries, this.#callbacks, this.#loading]) lane.forget(bundle.file);
     const ending = await this.#run(this.#loading, {
       job: { kind: "describe" },
       hash: bundle.hash,

@@ -42,7 +42,8 @@ interface Work {
 
 /** The pool's side of one warm process, which runs one job at a time. */
 export class TaskProcess {
-  readonly bundles = new Set<string>();
+  /** The entry file of each bundle that it has been sent, by hash. */
+  readonly bundles = new Map<string, string>();
   /** The only bundle that it may run, if importing that changed its `env` or `cwd`. */
   dedicatedTo: string | undefined;
   ready = false;
@@ -131,6 +132,7 @@ export class TaskProcess {
     const { assignment } = work;
     const { job, hash, started } = assignment;
     work.sent = true;
+    if (bundle) this.bundles.set(hash, bundle.file);
     this.#logs.begin(assignment.logKey);
     this.#child.send({ type: "job", job, hash, bundle });
     this.#startClock(work);
@@ -182,10 +184,10 @@ export class TaskProcess {
   }
 
   #loaded(work: Work, dedicated: boolean): void {
-    const { hash } = work.assignment;
-    this.bundles.add(hash);
+    const { hash, job } = work.assignment;
     if (dedicated) this.dedicatedTo = hash;
-    if (this.bundles.size >= this.#options.settings.maxBundles) this.retire();
+    const spent = dedicated && job.kind === "describe";
+    if (spent || this.bundles.size >= this.#options.settings.maxBundles) this.retire();
     work.loading = false;
     this.reviews = 0;
     this.#startClock(work);
