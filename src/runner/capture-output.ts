@@ -5,7 +5,10 @@ import { Writable } from "node:stream";
  * `broken` is called if user code ends one, which leaves it useless to the next try.
  */
 export function captureOutput(write: (bytes: Buffer) => void, broken: () => void): void {
-  for (const [name, fd] of [["stdout", 1], ["stderr", 2]] as const) {
+  for (const [name, fd] of [
+    ["stdout", 1],
+    ["stderr", 2],
+  ] as const) {
     const stream = new Writable({
       write(bytes: Buffer, _encoding, done) {
         write(bytes);

@@ -14,9 +14,8 @@ export class RemoteServices {
 
   constructor(pipe: PoolPipe) {
     this.#pipe = pipe;
-    const remote =
-      <S extends keyof TaskServices>(service: S): TaskServices[S] =>
-        ((argument: unknown) => this.#call(service, argument)) as TaskServices[S];
+    const remote = <S extends keyof TaskServices>(service: S): TaskServices[S] =>
+      ((argument: unknown) => this.#call(service, argument)) as TaskServices[S];
     this.services = {
       variable: remote("variable"),
       connection: remote("connection"),

@@ -121,7 +121,8 @@ export class Runner implements JobHome {
       const error = new Error(`process.exit(${code ?? process.exitCode ?? 0}) was called before there was a result.`);
       error.name = "ProcessExitError";
       // The process is another job's by now, so only the caller's own code is ended.
-      if (!this.#isCurrent(this.#owners.getStore())) throw Object.assign(error, { message: "process.exit was called." });
+      if (!this.#isCurrent(this.#owners.getStore()))
+        throw Object.assign(error, { message: "process.exit was called." });
       this.pipe.send({ type: "exiting", error: taskErrorOf(error, this.dagsFolder) });
       return exit(code ?? process.exitCode);
     };
@@ -136,7 +137,9 @@ export class Runner implements JobHome {
     }, everyMs).unref();
     process.on("beforeExit", () => {
       this.pipe.hold(true);
-      const error = new Error("It awaits a promise that can never settle: no timer, socket or child process is left to settle it.");
+      const error = new Error(
+        "It awaits a promise that can never settle: no timer, socket or child process is left to settle it.",
+      );
       this.#asCurrent((job) => job.crash(Object.assign(error, { stack: `Error: ${error.message}` })));
     });
   }

@@ -3,14 +3,13 @@ import type { Bundle } from "../model/catalog.ts";
 import type { Limits } from "../model/limits.ts";
 import type { DoneMessage, Job, JobFailure, JobValues } from "../model/runner-messages.ts";
 import type { TryKey, TryNotes } from "../model/runs.ts";
-import type { PolicyDecision } from "../model/tries.ts";
 import type { TaskServices } from "../model/task-services.ts";
-import { inheritedOption } from "../sdk/definition.ts";
+import type { PolicyDecision } from "../model/tries.ts";
 import { checkConf } from "./check-conf.ts";
 import { executeCallback } from "./execute-callback.ts";
-import { decideOnTimeout, executeTry } from "./execute-try.ts";
+import { decideOnTimeout, executeTry, hasRetryPolicy } from "./execute-try.ts";
 import { readsOf } from "./import-bundle.ts";
-import { findTask, type LoadedFile } from "./loaded-file.ts";
+import type { LoadedFile } from "./loaded-file.ts";
 import type { PoolPipe } from "./pool-pipe.ts";
 import { taskErrorOf } from "./task-error.ts";
 import type { TryHost } from "./try-host.ts";
@@ -124,7 +123,7 @@ export class RunningJob {
     switch (job.kind) {
       case "try":
         // Its policy is asked about a timeout too.
-        if (inheritedOption(findTask(loaded, job.request.dagId, job.request.taskId), "retryPolicy")) this.#outliveSigterm();
+        if (hasRetryPolicy(loaded, job.request)) this.#outliveSigterm();
         return executeTry(loaded, job.request, this.#host);
       case "callback":
         return executeCallback(loaded, job.callback, this.#host);

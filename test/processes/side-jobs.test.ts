@@ -13,7 +13,7 @@ describe("describing a file", () => {
     ["throws", "\nnull.x;", "TypeError: Cannot read", 2],
     ["exits", "\nprocess.exit(0);", "process.exit(0) was called", 2],
     ["never settles", "await new Promise(() => {});", "can never settle", null],
-    ["lacks a package", `import "left-out";`, 'the package "left-out" is not installed', null],
+    ["lacks a package", `import "left-out";`, 'the package "left-out" is not installed', 1],
   ])("reports one that %s", async (_, source, message, line) => {
     const { pool, bundle } = await openPool(source);
     const { problems } = await pool.describe(bundle);

@@ -33,7 +33,9 @@ describe("a timeout", () => {
   });
 
   it("is put to the retry policy", async () => {
-    const { run } = await openPool(`d.task("t", { retryPolicy: (e) => ({ action: "skip", reason: e.name }) }, forever);`);
+    const { run } = await openPool(
+      `d.task("t", { retryPolicy: (e) => ({ action: "skip", reason: e.name }) }, forever);`,
+    );
     const { outcome } = await run("t", { timeoutMs: 400 });
     expect(outcome.decision).toEqual({ action: "skip", reason: "TimeoutError" });
   });
