@@ -208,6 +208,8 @@ export interface Leader {
   host: string;
   pid: number;
   since: number;
+  /** A scheduler's. Commands that see another folder leave the catalog to it. */
+  dagsFolder?: string;
 }
 
 export interface Leadership {

@@ -6,6 +6,8 @@ import type { Context } from "./context.ts";
 export async function untilStopped(context: Context, runKeys: number[]): Promise<void> {
   if (runKeys.length === 0) return;
   await context.until(async () => {
+    // With no engine there is no one to wait for: the next one finishes the stop.
+    if ((await context.store.leader()) === undefined) return true;
     const live = await context.store.instances.list({ runKeys, states: [...LIVE_STATES] });
     return live.every(({ state, ledger }) => state !== "restarting" && ledger?.afterStop === undefined);
   });

@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { parseDuration } from "../model/duration.ts";
+import { UserError } from "../model/errors.ts";
+import { didYouMean } from "../model/nearest-name.ts";
+
+/** Turns what was typed into a value, or throws a `UserError` that says what was expected. */
+export type Reader<T> = (text: string) => T;
+
+export const path: Reader<string> = (text) => resolve(text);
+
+export const text: Reader<string> = (given) => given;
+
+export const list: Reader<string[]> = (given) => given.split(/[\s,]+/).filter(Boolean);
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<number> {
+  return (given) => {
+    const value = /^-?\d+$/.test(given.trim()) ? Number(given) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
+    throw new UserError(`${JSON.stringify(given)} is not a whole number ${range}.`);
+  };
+}
+
+export function oneOf<const T extends string>(choices: readonly T[]): Reader<T> {
+  return (given) => {
+    const choice = choices.find((name) => name === given.toLowerCase());
+    if (choice !== undefined) return choice;
+    throw new UserError(`${JSON.stringify(given)} is not one of ${choices.join(", ")}.${didYouMean(given, choices)}`);
+  };
+}
+
+export const yesOrNo: Reader<boolean> = (given) => {
+  if (/^(true|yes|on|1)$/i.test(given)) return true;
+  if (/^(false|no|off|0)$/i.test(given)) return false;
+  throw new UserError(`${JSON.stringify(given)} is neither true nor false.`);
+};
+
+export const positiveDuration: Reader<number> = (given) => {
+  const ms = parseDuration(given);
+  if (ms > 0) return ms;
+  throw new UserError(`${JSON.stringify(given)} is no time at all. Give a duration such as "30s".`);
+};
+
+/** Its refusal does not quote the URL, which may hold a password. */
+export function url(schemes: string[], example: string): Reader<string> {
+  return (given) => {
+    if (schemes.some((scheme) => given.startsWith(`${scheme}://`))) return given.replace(/\/+$/, "");
+    throw new UserError(`that is not a URL like ${example}.`);
+  };
+}

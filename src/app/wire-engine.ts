@@ -1,0 +1,32 @@
+import { localExecutor } from "../executors/local.ts";
+import { systemClock } from "../model/clock.ts";
+import type { EngineHandle, EngineOptions } from "../model/engine.ts";
+import { UserError } from "../model/errors.ts";
+import type { App } from "./app.ts";
+import { baseUrlOf, limitsOf } from "./settings.ts";
+
+/** Starts the engine on the app's store, pool and settings. The caller holds the lock. */
+export async function wireEngine(
+  app: App,
+  hooks: Pick<EngineOptions, "onCommit" | "onTrouble">,
+): Promise<EngineHandle> {
+  const { settings, store, scope } = app;
+  const { startEngine } = await import("../engine/engine.ts").catch((error) => Promise.reject(error));
+  const pool = await app.pool();
+  return startEngine({
+    ...hooks,
+    store,
+    scope,
+    clock: systemClock,
+    executor(name) {
+      if (name === "local") return localExecutor(pool);
+      throw new UserError(`The ${name} executor is not set up.`);
+    },
+    defaultExecutor: settings.executor,
+    runCallback: (callback) => pool.runCallback(callback),
+    parallelism: settings.parallelism,
+    limits: limitsOf(settings),
+    baseUrl: baseUrlOf(settings),
+    random: Math.random,
+  });
+}

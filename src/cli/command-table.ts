@@ -1,0 +1,23 @@
+import type { CliCommand } from "./command.ts";
+
+type Load = () => Promise<{ commands: CliCommand[] }>;
+
+interface Entry {
+  /** For a word that has subcommands. */
+  summary?: string;
+  files: Load[];
+}
+
+/** Each first word, in the order of the help. Only the files of the word that was typed are loaded. */
+export const COMMAND_TABLE: Record<string, Entry> = {
+  dags: {
+    summary: "List, trigger, pause and delete DAGs, and list their runs",
+    files: [() => import("./commands/dags.ts")],
+  },
+  pools: { summary: "Limit how many tasks use something at once", files: [() => import("./commands/pools.ts")] },
+};
+
+export async function loadCommands(words = Object.keys(COMMAND_TABLE)): Promise<CliCommand[]> {
+  const files = words.flatMap((word) => COMMAND_TABLE[word]?.files ?? []);
+  return (await Promise.all(files.map((load) => load()))).flatMap(({ commands }) => commands);
+}

@@ -1,0 +1,62 @@
+import { constants } from "node:os";
+import { type App, openApp } from "../app/app.ts";
+import { requireProject, syncDags } from "../app/dag-folder.ts";
+import { readSettings, type SettingName, type Settings } from "../app/settings.ts";
+import type { EngineScope } from "../model/engine.ts";
+import type { Context } from "../operations/context.ts";
+import { note } from "./terminal.ts";
+
+interface Opening {
+  /** `watched` for a command that sees runs through. `commands` if left out. */
+  scope?: EngineScope;
+  /** False for a command that needs no DAG. `retry` also loads again the files that failed. */
+  dags?: false | "retry";
+}
+
+/** What a command runs in. It opens the app on request, and closes it when the command ends. */
+export class Session {
+  readonly settings: Settings;
+  #app: App | undefined;
+
+  constructor(flags: Partial<Record<SettingName, string>>) {
+    this.settings = readSettings(flags);
+  }
+
+  /** The app, with its catalog brought up to date with the DAG folder. */
+  async app({ scope, dags }: Opening = {}): Promise<App> {
+    if (dags !== false) requireProject(this.settings);
+    this.#app ??= await openApp(this.settings, { scope, report: (message) => note(["yellow", message]) });
+    if (dags !== false) await syncDags(this.#app, dags === "retry" ? "failed" : undefined);
+    return this.#app;
+  }
+
+  async context(opening?: Opening): Promise<Context> {
+    return (await this.app(opening)).context();
+  }
+
+  /**
+   * From now on, SIGTERM lets this process's tries finish and Ctrl-C stops them. A second signal stops them too, and
+   * a third exits at once. The result aborts at the first, with the shell's exit status for it as the reason.
+   */
+  stopOnSignals(): AbortSignal {
+    const stopping = new AbortController();
+    let count = 0;
+    for (const name of ["SIGINT", "SIGTERM"] as const) {
+      process.on(name, () => {
+        const status = 128 + constants.signals[name];
+        if (++count > 2) process.exit(status);
+        const drains = name === "SIGTERM" && count === 1;
+        stopping.abort(status);
+        if (this.#app?.host.term !== undefined) {
+          note(drains ? "Stopping once the running tasks end. Signal again to stop them now." : "Stopping.");
+        }
+        void this.#app?.host.retire(drains ? "drain" : "interrupt");
+      });
+    }
+    return stopping.signal;
+  }
+
+  async close(): Promise<void> {
+    await this.#app?.close();
+  }
+}
