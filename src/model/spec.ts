@@ -70,6 +70,23 @@ export interface PodSpec {
   resources?: { requests?: Record<string, string>; limits?: Record<string, string> };
 }
 
+/** What a branch's body shows of the choices that it makes. It may always choose any one downstream, or none. */
+export interface BranchReading {
+  /** The lists of direct downstreams that are written out in it. */
+  lists: string[][];
+  /** What else it returns: nothing, a list that it puts together, or something that its text does not show. */
+  rest: "none" | "list" | "unknown";
+  /** Ids that it returns and that name no direct downstream. */
+  unknownTargets: string[];
+}
+
+/** A variable, filter or test that a template uses and nothing defines. */
+export interface UnknownName {
+  field: string;
+  name: string;
+  nearest: string | null;
+}
+
 export interface TaskSpec {
   /** With its groups' ids in front, joined by dots. */
   id: string;
@@ -118,9 +135,11 @@ export interface TaskSpec {
   setups: string[];
   /** For a branch: the task ids written out in its body, where they could be read from it. */
   branchTargets: string[];
+  branch?: BranchReading;
   sensor: SensorSpec | null;
   /** The source of each templated field. */
   templates: Record<string, string>;
+  unknownNames?: UnknownName[];
   /** Codes of `check` findings that the author has silenced here. */
   ignoreFindings: string[];
   doc: string | null;
@@ -160,6 +179,8 @@ export interface DagSpec {
   timezone: string;
   /** Like every time in the model, in milliseconds since the epoch. */
   startDate: number | null;
+  /** Loaded at another time, the file gave another `startDate`. */
+  startDateMoves?: true;
   endDate: number | null;
   catchup: boolean;
   maxActiveRuns: number;

@@ -85,13 +85,16 @@ function byChoosers(cell: Cell): Verdict {
 }
 
 /** A direct setup is left to the task's own rule, unless that would let work run between a failed setup and its teardown. */
-function bySetups(cell: Cell): Verdict {
-  const { node } = cell.task;
-  if (node.spec.triggerRule === "always") return RUN;
-  const among = node.setups.filter(
+export function requiredSetups(node: TaskNode): TaskNode[] {
+  if (node.spec.triggerRule === "always") return [];
+  return node.setups.filter(
     (setup) =>
       !node.upstream.includes(setup) || (node.spec.triggerRule !== "all_success" && teardownsOf(setup).length > 0),
   );
+}
+
+function bySetups(cell: Cell): Verdict {
+  const among = requiredSetups(cell.task.node);
   return aboutSetups(cell, among, judge("all_success", countSeen(cell, among)));
 }
 

@@ -1,3 +1,4 @@
+import { snakeCase } from "../model/snake-case.ts";
 import type { Column } from "./columns.ts";
 import type { Reader, Upsert } from "./database.ts";
 import { type Dialect, raw, type Sql, sql, type Value } from "./sql.ts";
@@ -36,7 +37,7 @@ export class Table<T extends object = object> {
     this.fields = Object.entries<Column>(columns).map(([field, column]) => ({
       ...column,
       name: field,
-      column: `"${field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}"`,
+      column: `"${snakeCase(field)}"`,
     }));
     this.key = options.key.flatMap((part) => this.fields.filter((field) => field.name === part));
     this.written = this.fields.filter((field) => !field.serial);

@@ -1,0 +1,14 @@
+import type { Finding, FindingCode } from "../../model/findings.ts";
+import type { TaskSpec } from "../../model/spec.ts";
+
+/** What one lint rule says of a task, or of the whole DAG. Tasks with the same remark share a finding. */
+export interface Remark {
+  code: FindingCode;
+  severity: Finding["severity"];
+  task: TaskSpec | null;
+  message: string;
+  fix: string;
+}
+
+/** An option's name as the DAG's file spells it. */
+export type Spell = (option: string) => string;
