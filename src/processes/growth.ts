@@ -32,6 +32,6 @@ export function processesToStart(processes: readonly Pace[], waiting: number, co
   const usable = processes.filter((process) => !process.retiring);
   const heldUp = usable.filter(isHeldUp).length;
   const starting = usable.filter((process) => !process.ready).length;
-  const wanted = Math.min(cores, MAX_FLOWING) + Math.min(heldUp, Math.ceil(cores / 2));
+  const wanted = Math.min(cores, MAX_FLOWING) + Math.min(heldUp, 2 * cores);
   return Math.max(0, Math.min(wanted - (usable.length - heldUp), waiting - starting));
 }
