@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../model/errors.ts";
 import type { Limits } from "../model/limits.ts";
 import { type FileDescription, LISTENER_EVENTS } from "../model/spec.ts";
 import type { DagDefinition } from "../sdk/definition.ts";
 import { aFunction } from "../sdk/schema/values.ts";
+import { checkNotifiers } from "./describe/check-notifiers.ts";
 import { dagSpec } from "./describe/dag-spec.ts";
 import { Problems } from "./describe/problems.ts";
 import { findDag, type LoadedFile } from "./loaded-file.ts";
@@ -41,7 +43,7 @@ export function describeFile(loaded: LoadedFile, limits: Limits): FileDescriptio
   for (const dag of loaded.unexported) {
     const problems = problemsOf(dag);
     // One that another file declares was only imported, to wait for it or trigger it.
-    if (problems.placeOf(dag).file !== loaded.file) continue;
+    if (!dag.site.stack?.includes(`${join(loaded.dagsFolder, loaded.file)}:`)) continue;
     problems.add(dag, "it is not exported, so it would never run. Write `export const` in front of it.");
     description.problems.push(...problems.list);
   }
@@ -49,8 +51,10 @@ export function describeFile(loaded: LoadedFile, limits: Limits): FileDescriptio
   for (const definition of loaded.listeners) {
     const problems = new Problems(loaded, null);
     const checked = problems.check(definition, listenerSchema, definition.listener);
+    checkNotifiers(definition, definition.listener, problems);
+    const isSound = problems.list.length === 0;
     // A bad one keeps its position, by which the others are called.
-    description.listeners.push(LISTENER_EVENTS.filter((event) => checked?.[event] !== undefined));
+    description.listeners.push(LISTENER_EVENTS.filter((event) => isSound && checked?.[event] !== undefined));
     description.problems.push(...problems.list);
   }
   return description;

@@ -5,7 +5,7 @@ import { dayIn } from "../model/zoned-time.ts";
 import type { Callback, CallbackContext, Callbacks } from "../sdk/callbacks.ts";
 import { inheritedOption, listOf } from "../sdk/definition.ts";
 import { findDag, findTask, type LoadedFile } from "./loaded-file.ts";
-import { connectionsOf, dataInterval, loggerOf, variablesOf } from "./run-context.ts";
+import { connectionsOf, dataInterval, keyOf, loggerOf, variablesOf } from "./run-context.ts";
 import { taskErrorOf } from "./task-error.ts";
 import type { TryHost } from "./try-host.ts";
 
@@ -23,11 +23,12 @@ function functionOf(loaded: LoadedFile, { target, facts }: CallbackRecord): Call
   return listOf(given)[target.index];
 }
 
-function contextOf({ target, facts }: CallbackRecord, host: TryHost): CallbackContext {
+function contextOf({ id, target, facts }: CallbackRecord, host: TryHost): CallbackContext {
   const { logicalDate, intervalStart, intervalEnd, timezone, ...rest } = facts;
   return {
     ...rest,
     event: target.event,
+    deliveryId: keyOf([facts.logUrl, id]),
     subject: target.kind === "task" || target.event.startsWith("onTaskInstance") ? "task" : "run",
     logicalDate: new Date(logicalDate),
     dataInterval: dataInterval(intervalStart, intervalEnd),

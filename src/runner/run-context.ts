@@ -9,6 +9,12 @@ export function dataInterval(start: number, end: number): DataInterval {
   return { start: new Date(start), end: new Date(end) };
 }
 
+/** A key that any outside service takes. Most tries need none, so crypto is loaded only here. */
+export function keyOf(identity: (string | number)[]): string {
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
+  return hash.update(JSON.stringify(identity)).digest("hex").slice(0, 32);
+}
+
 export function loggerOf(host: TryHost): Logger {
   const at =
     (level: string): Logger["info"] =>

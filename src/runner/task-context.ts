@@ -2,16 +2,15 @@ import { UserError } from "../model/errors.ts";
 import { didYouMean } from "../model/nearest-name.ts";
 import { TASK_STATES } from "../model/states.ts";
 import type { TryRequest } from "../model/tries.ts";
-import { decodeValue, encodeValue, pickPath } from "../model/values.ts";
+import { decodeValue, pickPath } from "../model/values.ts";
 import { dayIn } from "../model/zoned-time.ts";
 import type { CatchupContext, TaskContext } from "../sdk/context.ts";
 import { mappingOf, outputOf, type TaskDefinition } from "../sdk/definition.ts";
-import { FailTask } from "../sdk/endings.ts";
 import { graphOf } from "./dag-graph.ts";
 import { tasksById } from "./loaded-file.ts";
+import { onceOf } from "./once.ts";
 import { copyOf } from "./params.ts";
-import { connectionsOf, dataInterval, loggerOf, variablesOf } from "./run-context.ts";
-import { storable } from "./storable.ts";
+import { connectionsOf, dataInterval, keyOf, loggerOf, variablesOf } from "./run-context.ts";
 import type { TryHost } from "./try-host.ts";
 
 /** One try in this process. */
@@ -44,42 +43,7 @@ function inputsOf({ task, request }: Attempt): Record<string, unknown> {
 
 function idempotencyKeyOf({ request }: Attempt): string {
   const { dagId, runId, taskId, mapIndex, onceEpoch = 0 } = request;
-  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
-  return hash
-    .update(JSON.stringify([dagId, runId, taskId, mapIndex, onceEpoch]))
-    .digest("hex")
-    .slice(0, 32);
-}
-
-function onceOf({ request: { runKey, taskId, mapIndex }, host }: Attempt): TaskContext["once"] {
-  const started = new Map<string, Promise<unknown>>();
-
-  async function perform(key: string, effect: () => unknown): Promise<unknown> {
-    const entry = { runKey, taskId, mapIndex, key };
-    const earlier = await host.services.onceResult(entry);
-    if (earlier !== null) return decodeValue(earlier);
-    const value = await effect();
-    let result = encodeValue(undefined);
-    try {
-      result = storable(value, `the result of once("${key}")`, host);
-    } finally {
-      // The effect has happened, so it must not happen again even if its result cannot be kept.
-      await host.services.rememberOnce({ ...entry, result });
-    }
-    return value;
-  }
-
-  return <T>(key: string, effect: () => T) => {
-    if (typeof key !== "string" || typeof effect !== "function") {
-      return Promise.reject(new FailTask('once takes a name and a function: once("send", () => ...).'));
-    }
-    const result = started.get(key) ?? perform(key, effect);
-    started.set(key, result);
-    return result.catch((error) => {
-      started.delete(key);
-      throw error;
-    }) as Promise<Awaited<T>>;
-  };
+  return keyOf([dagId, runId, taskId, mapIndex, onceEpoch]);
 }
 
 function previousOf({ task, request, host }: Attempt): TaskContext["previous"] {
@@ -152,7 +116,7 @@ const LAZY: { [K in LazyKey]: (attempt: Attempt) => CatchupContext[K] | undefine
   variable: ({ host }) => variablesOf(host),
   connection: ({ host }) => connectionsOf(host),
   idempotencyKey: idempotencyKeyOf,
-  once: onceOf,
+  once: ({ request, host }) => onceOf(request, host),
   previous: previousOf,
   triggeringAssetEvents: assetEventsOf,
 };

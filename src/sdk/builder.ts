@@ -98,9 +98,10 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
     group: located((site, [id, options]) => addGroup(site, id, options, false)),
     mapGroup: located((site, [id, options, build]) => {
       const added = addGroup(site, id, options, true);
-      if (typeof build === "function") return build(added) ?? added;
-      if (build !== undefined)
-        dag.mistakes.push({ site, message: "mapGroup takes (id, { over }, (group) => { ... })." });
+      if (build === undefined) return added;
+      const built = typeof build === "function" ? build(added) : undefined;
+      if (typeof build === "function" && !(built instanceof Promise)) return built ?? added;
+      dag.mistakes.push({ site, message: "mapGroup takes (id, { over }, (group) => { ... }), and no async function." });
       return added;
     }),
   };

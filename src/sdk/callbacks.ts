@@ -22,6 +22,8 @@ export interface CallbackContext extends RunContext {
   readonly checks: CheckResult[] | null;
   /** The log's page in the web UI, or the run's. */
   readonly logUrl: string;
+  /** The same for every attempt at this call, so that a receiver can drop a repeat. */
+  readonly deliveryId: string;
 }
 
 /** Runs on a worker after the change is stored, at least once. If it throws it is tried again; no state changes. */

@@ -6,11 +6,9 @@ import { TASK_STATES, type TaskState } from "../model/states.ts";
 import type { TaskContext } from "./context.ts";
 import { definitionOf } from "./definition.ts";
 import { FailTask, NotReady, SkipTask } from "./endings.ts";
+import { type Given, resolveGiven } from "./given.ts";
 import { type KindCall, taskKind } from "./task-kind.ts";
 import type { SensorOptions } from "./task-options.ts";
-
-/** A value, or a function of the task's context that gives it. */
-type Given<T, Context> = T | ((ctx: Context) => T | Promise<T>);
 
 /** The options of `triggerDag`. Those of a sensor apply to `waitForCompletion`. */
 export interface TriggerDagOptions<Context = TaskContext> extends SensorOptions {
@@ -41,12 +39,8 @@ export interface WaitForTaskOptions<Context = TaskContext> extends SensorOptions
   skippedStates?: readonly TaskState[];
 }
 
-async function resolve<T>(given: Given<T, TaskContext>, ctx: TaskContext): Promise<T> {
-  return typeof given === "function" ? (given as (ctx: TaskContext) => T)(ctx) : given;
-}
-
 async function logicalDateOf(call: KindCall<unknown, WaitForTaskOptions>): Promise<number | undefined> {
-  const date = await resolve(call.options.logicalDate, call.ctx);
+  const date = await resolveGiven(call.options.logicalDate, call.ctx);
   return date === undefined ? undefined : parseDate(date, call.definition.dag.options.timezone ?? "UTC").from;
 }
 
@@ -72,8 +66,8 @@ export const triggerDagKind = taskKind<string | { dagId: string }, TriggerDagOpt
         dagId,
         actor: `${ctx.dagId}.${instanceName(ctx)}`,
         logicalDate: await logicalDateOf(call),
-        runId: await resolve(options.triggerRunId, ctx),
-        conf: await resolve(options.conf, ctx),
+        runId: await resolveGiven(options.triggerRunId, ctx),
+        conf: await resolveGiven(options.conf, ctx),
       }),
     );
     const run = `run ${runId} of ${dagId}`;

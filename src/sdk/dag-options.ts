@@ -1,4 +1,5 @@
 import type { Duration } from "../model/duration.ts";
+import type { FindingCode } from "../model/findings.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { Schedule } from "./schedules.ts";
 import type { DefaultArgs } from "./task-options.ts";
@@ -65,5 +66,5 @@ export interface DagOptions<Params = unknown> {
   /** Shown in lists of DAGs. */
   description?: string;
   /** Codes of `millrace check` findings that do not apply to this DAG. */
-  ignoreFindings?: readonly string[];
+  ignoreFindings?: readonly FindingCode[];
 }

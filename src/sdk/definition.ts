@@ -67,7 +67,14 @@ export interface ListenerDefinition extends Located {
   listener: Listener;
 }
 
+export interface NotifierDefinition {
+  type: "notifier";
+  name: "slack" | "webhook" | "email";
+  options: unknown;
+}
+
 export type Definition =
+  | NotifierDefinition
   | DagDefinition
   | GroupDefinition
   | TaskDefinition

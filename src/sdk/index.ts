@@ -18,6 +18,9 @@ export type { DagOptions, StandardSchema } from "./dag-options.ts";
 export { chain, crossDownstream } from "./edges.ts";
 export { FailTask, RescheduleTask, SkipTask } from "./endings.ts";
 export type { AnyGroup, AnyTask, Dependency, Output, TaskHandle } from "./handles.ts";
+export { type EmailOptions, email } from "./notifiers/email.ts";
+export { type SlackOptions, slack } from "./notifiers/slack.ts";
+export { type WebhookOptions, webhook } from "./notifiers/webhook.ts";
 export {
   chainRetryPolicy,
   exceptionRetryPolicy,

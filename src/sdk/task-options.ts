@@ -1,4 +1,5 @@
 import type { Duration } from "../model/duration.ts";
+import type { FindingCode } from "../model/findings.ts";
 import type { ExecutorName, PodSpec } from "../model/spec.ts";
 import type { TriggerRule } from "../model/states.ts";
 import type { Callbacks } from "./callbacks.ts";
@@ -58,7 +59,7 @@ export interface DefaultArgs {
   /** Called when a `check` of severity `warn` does not pass. */
   onWarningCallback?: Callbacks;
   /** Codes of `millrace check` findings that do not apply here. */
-  ignoreFindings?: readonly string[];
+  ignoreFindings?: readonly FindingCode[];
 }
 
 /** The options of every kind of task. */

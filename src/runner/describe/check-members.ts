@@ -20,6 +20,7 @@ import {
   taskShape,
 } from "../../sdk/schema/task-schema.ts";
 import type { AnyKind } from "../../sdk/task-kind.ts";
+import { checkNotifiers } from "./check-notifiers.ts";
 import type { Problems } from "./problems.ts";
 import { defined, outputRef } from "./task-spec.ts";
 
@@ -49,7 +50,7 @@ function checkTask(task: TaskDefinition, problems: Problems): CheckedTask | unde
   for (const setup of listOf(task.options.setups).flatMap((handle) => outputOf(handle)?.task ?? [])) {
     if (setup.kind !== "setup") problems.add(task, `setups names "${setup.id}". Declare that with setup.`, ["setups"]);
   }
-  if (schema.body !== null) problems.check(task, schema.body, task.body, "body");
+  if (schema.body !== null) problems.check(task, schema.body, task.body, ["body"]);
   return problems.check(task, schema.options, task.options) as CheckedTask | undefined;
 }
 
@@ -103,6 +104,7 @@ export function checkMembers(
 ): CheckedMembers {
   const members = [...dag.groups, ...dag.tasks];
   checkIds(members, problems);
+  for (const owner of [dag, ...members]) checkNotifiers(owner, owner.options, problems);
   const defaults = new Map<GroupDefinition | null, CheckedDefaults>([[null, defined(dagDefaults)]]);
   for (const group of dag.groups) {
     const options = problems.check(group, group.mapped ? mappedGroup : plainGroup, group.options);

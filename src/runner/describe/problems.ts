@@ -42,11 +42,11 @@ export class Problems {
     this.list.push({ place, dagId: this.#dagId, message: subjectOf(at) + message, sourceLine: null });
   }
 
-  /** The value as the schema gives it, or undefined if that refuses it. `label` names what is not an option. */
-  check<T>(at: Located, schema: z.ZodType<T>, value: unknown, label?: string): T | undefined {
-    const result = explainIssues(schema, value, at.origin?.spell, label);
+  /** The value as the schema gives it, or undefined if that refuses it. `above` leads to what is not the options. */
+  check<T>(at: Located, schema: z.ZodType<T>, value: unknown, above: Path = []): T | undefined {
+    const result = explainIssues(schema, value, at.origin?.spell, above.at(-1)?.toString());
     if ("value" in result) return result.value;
-    for (const { path, message } of result.complaints) this.add(at, message, label ? [label, ...path] : path);
+    for (const { path, message } of result.complaints) this.add(at, message, [...above, ...path]);
     return undefined;
   }
 

@@ -3,7 +3,7 @@ import type { AssetCondition, ScheduleSpec } from "../../model/spec.ts";
 import { checkTimezone } from "../../model/zoned-time.ts";
 import type { DagOptions, StandardSchema } from "../dag-options.ts";
 import { defaultArgs } from "./task-schema.ts";
-import { asset, callbacks, duration, name, positiveDuration, refusing, wholeNumber } from "./values.ts";
+import { asset, callbacks, duration, findingCodes, name, positiveDuration, refusing, wholeNumber } from "./values.ts";
 
 const conditions = z.array(z.lazy(() => condition)).min(1);
 
@@ -62,7 +62,7 @@ export const DAG_SHAPE = {
   onFailureCallback: callbacks.optional(),
   tags: z.array(name).optional(),
   description: z.string().optional(),
-  ignoreFindings: z.array(z.string()).optional(),
+  ignoreFindings: findingCodes.optional(),
 } satisfies Record<keyof DagOptions, z.ZodType>;
 
 export const dagOptions = z.strictObject(DAG_SHAPE);

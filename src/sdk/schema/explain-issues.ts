@@ -53,7 +53,7 @@ function nameOf(path: Path, spell: Spell): string {
 /** Whether a branch of a union is of the value's own form, and objects only to its details. */
 function isMeant(issues: z.core.$ZodIssue[]): boolean {
   return issues.every((issue) => {
-    if (issue.path.length > 0 || issue.code === "too_small" || issue.code === "too_big") return true;
+    if (issue.path.length > 0 || ["too_small", "too_big", "invalid_format"].includes(issue.code)) return true;
     return issue.code === "invalid_union" && issue.errors.some(isMeant);
   });
 }

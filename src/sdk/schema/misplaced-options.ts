@@ -11,6 +11,7 @@ const OUR_NAMES: Record<string, string[]> = {
   maxActiveTasks: ["concurrency"],
   maxActiveTisPerDag: ["concurrency", "taskConcurrency"],
   retries: ["retry", "maxRetries", "attempts"],
+  retryDelay: ["delay"],
   deadline: ["sla", "slaMissCallback"],
   doc: ["docMd", "description"],
   description: ["docMd", "doc"],

@@ -5,7 +5,7 @@ import { definitionOf, type TaskDefinition } from "../definition.ts";
 import type { AnyKind } from "../task-kind.ts";
 import type { DefaultArgs } from "../task-options.ts";
 import { retryPolicy } from "./policy-schema.ts";
-import { aFunction, asset, callbacks, duration, name, positiveDuration, wholeNumber } from "./values.ts";
+import { aFunction, asset, callbacks, duration, findingCodes, name, positiveDuration, wholeNumber } from "./values.ts";
 
 const quantities = z.record(z.string(), z.string()).optional();
 
@@ -39,7 +39,7 @@ export const DEFAULT_ARGS_SHAPE = {
   onRetryCallback: callbacks.optional(),
   onSkippedCallback: callbacks.optional(),
   onWarningCallback: callbacks.optional(),
-  ignoreFindings: z.array(z.string()).optional(),
+  ignoreFindings: findingCodes.optional(),
 } satisfies Record<keyof DefaultArgs, z.ZodType>;
 
 export const defaultArgs = z.strictObject(DEFAULT_ARGS_SHAPE);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseDuration } from "../../model/duration.ts";
 import { isUserError } from "../../model/errors.ts";
+import { FINDING_CODES } from "../../model/findings.ts";
 import { listOf } from "../definition.ts";
 
 /** A transform whose refusal becomes an issue of the option. */
@@ -26,9 +27,11 @@ export const positiveDuration = duration.refine((ms) => ms > 0, "longer than zer
 /** The most that a database's integer column holds. */
 const LARGEST = 2 ** 31 - 1;
 
-export const wholeNumber = (least = -LARGEST): z.ZodInt => z.int("a whole number").min(least).max(LARGEST);
+export const wholeNumber = (least = -LARGEST): z.ZodInt => z.int().min(least).max(LARGEST);
 
 export const name = z.string().min(1).max(250);
+
+export const findingCodes = z.array(z.enum(FINDING_CODES));
 
 export const aFunction = z.custom<(...args: never[]) => unknown>((value) => typeof value === "function", "a function");
 
