@@ -212,6 +212,8 @@ export interface Leader {
   dagsFolder?: string;
 }
 
+export const DEFAULT_LEADER_TIMEOUT_MS = 30_000;
+
 export interface Leadership {
   /** Resolves if the lock is taken away, as when the connection that holds it breaks. */
   readonly lost: Promise<void>;

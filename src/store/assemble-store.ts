@@ -33,11 +33,14 @@ export function assembleStore(
   const committed = commitHints(backend, hintGapMs);
   const edited = (): void => backend.hint("edits");
 
+  const commit = (changes: ChangeSet): Promise<void> =>
+    backend.commit(writesOf(changes), changes.replies.length > 0 ? "replies" : undefined);
+
   async function commitRemovals(changes: ChangeSet): Promise<void> {
     const ofDags = await db.query<{ key: number }>(
       sql`select key from runs where ${oneOf("dag_id", changes.removedDags)}`,
     );
-    await backend.commit(writesOf(changes));
+    await commit(changes);
     if (changes.removedDags.length > 0) catalog.forgetVersions();
     await logs.flush();
     // Logs may be in another file. The commit stands if this fails, and housekeeping removes logs that have no run.
@@ -47,8 +50,7 @@ export function assembleStore(
   return {
     async commit(changes) {
       const removesRuns = changes.removedRuns.length > 0 || changes.removedDags.length > 0;
-      await (removesRuns ? commitRemovals(changes) : backend.commit(writesOf(changes)));
-      if (changes.replies.length > 0) backend.hint("replies");
+      await (removesRuns ? commitRemovals(changes) : commit(changes));
       committed.send();
     },
     tryLead: backend.tryLead,

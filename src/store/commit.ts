@@ -1,8 +1,8 @@
+import type { InstanceKey } from "../model/runs.ts";
 import type { ChangeSet } from "../model/store.ts";
 import type { Write } from "./database.ts";
-import { ofInstance } from "./instance-store.ts";
 import { KEEP_LAST_IDS } from "./last-ids.ts";
-import { indexedBy, oneOf, raw, type Sql, sql } from "./sql.ts";
+import { byDialect, indexedBy, oneOf, raw, type Sql, sql } from "./sql.ts";
 import * as tables from "./tables.ts";
 
 const HELD_BY_RUN = Object.values(tables).filter(
@@ -31,6 +31,17 @@ function removeDags(dagIds: string[]): Sql[] {
   ];
 }
 
+/** One statement, since a clear may name 100,000 instances. */
+function removeByInstance(table: string, keys: InstanceKey[]): Sql {
+  const list = JSON.stringify(keys.map(({ runKey, taskId, mapIndex }) => [runKey, taskId, mapIndex]));
+  const items = byDialect({
+    sqlite: sql`json_each(${list})`,
+    postgres: sql`jsonb_array_elements(${list})`,
+  });
+  return sql`delete from ${raw(table)} where (run_key, task_id, map_index) in
+    (select cast(value ->> 0 as bigint), cast(value ->> 1 as text), cast(value ->> 2 as bigint) from ${items})`;
+}
+
 function jsonOrNull(value: object | null): string | null {
   return value && JSON.stringify(value);
 }
@@ -39,9 +50,9 @@ export function writesOf(changes: ChangeSet): Write[] {
   const writes: Write[] = [];
   if (changes.removedRuns.length > 0) writes.push(...removeRuns(oneOf("key", changes.removedRuns)));
   if (changes.removedDags.length > 0) writes.push(...removeDags(changes.removedDags));
-  for (const key of changes.removedInstances) writes.push(sql`delete from instances where ${ofInstance(key)}`);
-  for (const key of changes.removedOutputs) writes.push(sql`delete from outputs where ${ofInstance(key)}`);
-  for (const key of changes.removedOnce) writes.push(sql`delete from once_results where ${ofInstance(key)}`);
+  if (changes.removedInstances.length > 0) writes.push(removeByInstance("instances", changes.removedInstances));
+  if (changes.removedOutputs.length > 0) writes.push(removeByInstance("outputs", changes.removedOutputs));
+  if (changes.removedOnce.length > 0) writes.push(removeByInstance("once_results", changes.removedOnce));
   if (changes.removedPools.length > 0) writes.push(sql`delete from pools where ${oneOf("name", changes.removedPools)}`);
 
   writes.push(

@@ -29,7 +29,7 @@ export interface Backend extends Pick<Store, "tryLead" | "leader" | "onHint" | "
   logDb: Database;
   /** For reads that may be slow, where `db` would make the engine wait for them. */
   searchDb?: Reader;
-  /** A write that only the leader may make. */
-  commit(writes: Write[]): Promise<void>;
+  /** A write that only the leader may make. The hint is given if it succeeds. */
+  commit(writes: Write[], hint?: Hint): Promise<void>;
   hint(hint: Hint): void;
 }

@@ -66,9 +66,9 @@ export function where(...conditions: (Sql | false | undefined)[]): Sql {
     given.length === 0 ? "" : `where ${given.map((condition) => condition(dialect, params)).join(" and ")}`;
 }
 
-export function paged({ limit = Number.MAX_SAFE_INTEGER, offset = 0 }: Page = {}): Sql {
+export function paged({ limit = Infinity, offset = 0 }: Page = {}): Sql {
   // SQLite prepares a statement again whenever a bare parameter in its limit is bound.
-  return sql`limit cast(${limit} as bigint) offset cast(${offset} as bigint)`;
+  return sql`limit cast(${Math.min(limit, Number.MAX_SAFE_INTEGER)} as bigint) offset cast(${offset} as bigint)`;
 }
 
 export function direction(newestFirst: boolean | undefined): Sql {

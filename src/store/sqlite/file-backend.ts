@@ -24,7 +24,10 @@ export function fileBackend(home: string): Backend {
     logDb,
     searchDb,
     // Nothing takes the lock from a live process, so there is no token to check.
-    commit: (writes) => db.write(writes),
+    async commit(writes, hint) {
+      await db.write(writes);
+      if (hint) hints.hint(hint);
+    },
     hint: hints.hint,
     onHint: hints.onHint,
     async tryLead(leader) {

@@ -26,7 +26,10 @@ export function memoryBackend(): Backend {
   return {
     db,
     logDb: db,
-    commit: (writes) => db.write(writes),
+    async commit(writes, hint) {
+      await db.write(writes);
+      listeners.tell(hint);
+    },
     hint: (hint) => listeners.tell(hint),
     onHint: (hint, listener) => listeners.add(hint, listener),
     async tryLead(leader) {
