@@ -1,12 +1,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import type { CallbackRecord } from "../../src/model/callbacks.ts";
 import type { CatalogUpdate } from "../../src/model/catalog.ts";
 import type { BackfillRecord } from "../../src/model/records.ts";
 import { type InstanceRecord, newInstance, type RunRecord } from "../../src/model/runs.ts";
 import { type ChangeSet, emptyChangeSet, type Leader, type Store } from "../../src/model/store.ts";
+import { openStore, type StoreOptions } from "../../src/store/open-store.ts";
 
 export const HOUR = 3_600_000;
 export const LEADER: Leader = { scope: "all", host: "here", pid: 1, since: 5 };
@@ -108,4 +109,17 @@ export async function logText(store: Store, runKey: number, taskId = "a"): Promi
 
 export function log(store: Store, runKey: number, text: string, taskId = "a"): Promise<void> {
   return store.logs.append({ runKey, taskId, mapIndex: -1, tryNumber: 1 }, Buffer.from(text));
+}
+
+/** Closed when the test ends. */
+export async function opened(options: Partial<StoreOptions> = {}): Promise<Store> {
+  const store = await openStore({ ...options, home: options.home ?? scratchFolder() });
+  onTestFinished(() => store.close());
+  return store;
+}
+
+export async function leading(options: Partial<StoreOptions> = {}): Promise<Store> {
+  const store = await opened(options);
+  await vi.waitUntil(() => store.tryLead(LEADER), { timeout: 60_000 });
+  return store;
 }

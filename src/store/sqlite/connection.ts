@@ -1,4 +1,5 @@
-import type Sqlite from "better-sqlite3";
+import Sqlite from "better-sqlite3";
+import { UserError } from "../../model/errors.ts";
 import type { Database, Write } from "../database.ts";
 import { render, type Sql, type Statement } from "../sql.ts";
 import type { Table } from "../table.ts";
@@ -25,7 +26,9 @@ export class Connection implements Database {
       this.#prepare("commit").run();
     } catch (error) {
       if (this.handle.inTransaction) this.#prepare("rollback").run();
-      throw error;
+      if (!(error instanceof Sqlite.SqliteError && /^SQLITE_(FULL|IOERR)/.test(error.code))) throw error;
+      const wayOut = "The disk may be full: make room on it.";
+      throw new UserError(`Cannot write to ${this.handle.name}: ${error.message}. ${wayOut}`, "conflict");
     }
   }
 

@@ -34,7 +34,7 @@ export class LogFile implements Database {
       this.#writer.postMessage(writes.map((write) => render(write, "sqlite")));
       this.#writer.ref();
       this.#waiting.push((failure) =>
-        failure === null ? resolve() : reject(new Error(`Cannot write to ${this.#path}: ${failure}`)),
+        failure === null ? resolve() : reject(new Error(`A log was not stored: ${failure}`)),
       );
     });
   }
