@@ -10,9 +10,10 @@ interface Entry {
 
 /** Each first word, in the order of the help. Only the files of the word that was typed are loaded. */
 export const COMMAND_TABLE: Record<string, Entry> = {
+  check: { files: [() => import("./commands/check.ts")] },
   dags: {
     summary: "List, trigger, pause and delete DAGs, and list their runs",
-    files: [() => import("./commands/dags.ts")],
+    files: [() => import("./commands/dags.ts"), () => import("./commands/dags-show.ts")],
   },
   pools: { summary: "Limit how many tasks use something at once", files: [() => import("./commands/pools.ts")] },
 };

@@ -1,8 +1,11 @@
 import { isBuiltin } from "node:module";
 import { basename, posix } from "node:path";
 import type { Message } from "esbuild";
+import { YAML_DAG } from "../model/bundle-code.ts";
 import type { Bundle } from "../model/catalog.ts";
+import { messageOf } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
+import { diskText } from "../sdk/disk-text.ts";
 import { functionBody } from "./function-body.ts";
 import { type Built, metaPrefix, runEsbuild } from "./run-esbuild.ts";
 
@@ -93,7 +96,8 @@ function gather(
  * Bundles many files in one build. One error fails a whole build, so it is run again with the faulty files blanked,
  * which shows who imports them.
  */
-export async function bundleFiles(root: string, files: string[]): Promise<BundledFile[]> {
+async function bundleCode(root: string, files: string[]): Promise<BundledFile[]> {
+  if (files.length === 0) return [];
   const texts = new Map<string, string>();
   const faults = new Map<string, Fault[]>();
   for (;;) {
@@ -130,7 +134,7 @@ async function bundleApart(
   const [file = ""] = files;
   if (files.length > 1) {
     const half = files.length >> 1;
-    return [...(await bundleFiles(root, files.slice(0, half))), ...(await bundleFiles(root, files.slice(half)))];
+    return [...(await bundleCode(root, files.slice(0, half))), ...(await bundleCode(root, files.slice(half)))];
   }
   const problems = errors.slice(0, MOST_PROBLEMS).map((error) => {
     const at = error.pluginName ? file : (error.location?.file ?? file);
@@ -138,4 +142,28 @@ async function bundleApart(
   });
   const remedies = problems.map(({ place }) => place.file);
   return [{ file, code: null, sources: Object.fromEntries(texts), problems, packages: [], remedies }];
+}
+
+function bundleYaml(root: string, file: string): BundledFile {
+  const bundled = { file, problems: [], packages: [], remedies: [] };
+  try {
+    return { ...bundled, code: "", sources: { [file]: diskText(root, file) ?? "" } };
+  } catch (error) {
+    const place = { file, line: null, column: null };
+    return {
+      ...bundled,
+      code: null,
+      sources: {},
+      problems: [{ place, dagId: null, message: messageOf(error), sourceLine: null }],
+    };
+  }
+}
+
+/** In the order of `files`. */
+export async function bundleFiles(root: string, files: string[]): Promise<BundledFile[]> {
+  const code = await bundleCode(
+    root,
+    files.filter((file) => !YAML_DAG.test(file)),
+  );
+  return files.map((file) => (YAML_DAG.test(file) ? bundleYaml(root, file) : (code.shift() as BundledFile)));
 }

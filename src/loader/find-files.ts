@@ -1,11 +1,11 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { YAML_DAG } from "../model/bundle-code.ts";
 import { UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
 import { diskText, isAbsence } from "../sdk/disk-text.ts";
 
 export const IGNORE_FILE = ".millraceignore";
-export const YAML_DAG = /\.dag\.ya?ml$/;
 
 const CODE = /\.m?[jt]s$/;
 const NOT_A_DAG_FILE = /\.(test|spec|test-d|d)\.m?[jt]s$/;

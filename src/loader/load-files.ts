@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { availableParallelism } from "node:os";
 import type { Bundle } from "../model/catalog.ts";
 import type { FileDescription, LoadProblem } from "../model/spec.ts";
 import { type BundledFile, bundleFiles } from "./bundle-files.ts";
@@ -8,6 +7,8 @@ import type { Dependencies } from "./fingerprint.ts";
 
 /** esbuild's cost for each file grows with the size of its build, and each build has a cost of its own. */
 const BATCH_FILES = 100;
+/** More than there are cores, so that a few files that hang do not take turns at it. */
+const AT_ONCE = 8;
 const LONGEST_SOURCE_LINE = 500;
 
 /** Runs a bundle in another process. */
@@ -22,7 +23,7 @@ export interface FileLoad {
   tookMs: number;
 }
 
-function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): LoadProblem[] {
+export function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): LoadProblem[] {
   const linesOf = new Map<string, string[] | undefined>();
   return problems.map((problem) => {
     const { file, line } = problem.place;
@@ -32,18 +33,13 @@ function withSourceLines(problems: LoadProblem[], sources: Bundle["sources"]): L
   });
 }
 
-/** Runs a bundle's code anew, whatever a process remembers of it, and lets it read its files from the disk. */
-export function describeDraft(bundle: Omit<Bundle, "hash">, describe: Describe): Promise<FileDescription> {
-  return describe({ ...bundle, hash: randomUUID(), draft: true });
-}
-
 async function loadBundled(bundled: BundledFile, describe: Describe): Promise<FileLoad> {
   const { file, code, packages, remedies } = bundled;
   const startedMs = performance.now();
+  // A hash of its own, so that its code runs anew whatever a process remembers.
+  const draft = { hash: randomUUID(), file, sources: bundled.sources, draft: true } as const;
   const { reads = {}, ...description }: FileDescription =
-    code === null
-      ? { dags: [], listeners: [], problems: bundled.problems }
-      : await describeDraft({ file, code, sources: bundled.sources }, describe);
+    code === null ? { dags: [], listeners: [], problems: bundled.problems } : await describe({ ...draft, code });
   const sources = { ...bundled.sources };
   for (const [path, text] of Object.entries(reads)) {
     if (text !== null && !path.endsWith("/")) sources[path] = text;
@@ -62,16 +58,21 @@ async function loadBundled(bundled: BundledFile, describe: Describe): Promise<Fi
 async function loadBatch(batch: BundledFile[], describe: Describe): Promise<FileLoad[]> {
   const loads: FileLoad[] = [];
   const queue = batch.entries();
-  const lanes = Array.from({ length: availableParallelism() }, async () => {
+  const lanes = Array.from({ length: AT_ONCE }, async () => {
     for (const [index, bundled] of queue) loads[index] = await loadBundled(bundled, describe);
   });
   await Promise.all(lanes);
   return loads;
 }
 
-/** Loads files a batch at a time, so that memory does not grow with their number. */
+/** Loads files a batch at a time, so that memory does not grow with their number. The next is bundled meanwhile. */
 export async function* loadFiles(root: string, files: string[], describe: Describe): AsyncGenerator<FileLoad[]> {
-  for (let start = 0; start < files.length; start += BATCH_FILES) {
-    yield await loadBatch(await bundleFiles(root, files.slice(start, start + BATCH_FILES)), describe);
+  const bundleFrom = (start: number): Promise<BundledFile[]> =>
+    bundleFiles(root, files.slice(start, start + BATCH_FILES));
+  let batch = await bundleFrom(0);
+  for (let next = BATCH_FILES; batch.length > 0; next += BATCH_FILES) {
+    const [loads, following] = await Promise.all([loadBatch(batch, describe), bundleFrom(next)]);
+    batch = following;
+    yield loads;
   }
 }

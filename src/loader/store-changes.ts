@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CatalogUpdate, DagRecord, DagVersion, FileRecord } from "../model/catalog.ts";
-import type { LoadProblem } from "../model/spec.ts";
 import { digest } from "./digest.ts";
 import type { Fingerprint } from "./fingerprint.ts";
 import type { FolderChanges, SyncOptions } from "./folder-changes.ts";
@@ -50,13 +49,23 @@ function outcomeOf(load: FileLoad, update: CatalogUpdate, changes: FolderChanges
   return { record: { path: file, bundle: bundle.hash, listeners, problems, loadedAt }, fingerprint, claims };
 }
 
-/** Whether a DAG that its file no longer gives is only broken, and not taken out. */
-async function isBroken(dag: DagRecord, problems: LoadProblem[], root: string, options: SyncOptions): Promise<boolean> {
+/** Whether a DAG that its file no longer gives is only broken, and not taken out. The problems to blame note it. */
+async function isBroken(dag: DagRecord, outcome: Outcome, root: string, options: SyncOptions): Promise<boolean> {
+  const { problems } = outcome.record;
   if (problems.some(({ dagId }) => dagId === dag.dagId)) return true;
-  if (!problems.some(({ dagId }) => dagId === null)) return false;
-  // One made by `dagsFrom` is gone with its own file, whatever is wrong with the others.
+  let causes = problems.filter(({ dagId }) => dagId === null);
+  if (causes.length === 0) return false;
   const declaredIn = (await options.catalog.version(dag.version))?.spec.place?.file ?? "";
-  return !/\.(ya?ml|json)$/.test(declaredIn) || existsSync(join(root, declaredIn));
+  // One made by `dagsFrom` stands or falls with its own file, whatever is wrong with the others.
+  if (/\.(ya?ml|json)$/.test(declaredIn)) {
+    if (!existsSync(join(root, declaredIn))) return false;
+    if (outcome.claims.length > 0) causes = causes.filter(({ place }) => place.file === declaredIn);
+  }
+  for (const cause of causes) {
+    cause.holdsBack ??= [];
+    cause.holdsBack.push(dag.dagId);
+  }
+  return causes.length > 0;
 }
 
 /** The file that goes on holding each id, and the DAGs that no file holds. */
@@ -72,9 +81,9 @@ async function settleHolders(
   const released: DagRecord[] = [];
   for (const dag of dags) {
     if (dag.stale) continue;
-    const problems = outcomes.get(dag.file)?.record.problems;
-    const holds = problems
-      ? claimed.has(`${dag.file}\0${dag.dagId}`) || (await isBroken(dag, problems, changes.found.root, options))
+    const outcome = outcomes.get(dag.file);
+    const holds = outcome
+      ? claimed.has(`${dag.file}\0${dag.dagId}`) || (await isBroken(dag, outcome, changes.found.root, options))
       : !removed.has(dag.file);
     if (holds) holders.set(dag.dagId, dag.file);
     else released.push(dag);

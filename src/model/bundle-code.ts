@@ -19,3 +19,6 @@ export interface BundleHost {
   /** The `import.meta` of a file, by its path in the DAG folder. */
   meta(file: string): { url: string; filename: string; dirname: string };
 }
+
+/** The bundle of such a file has no code, only its source. */
+export const YAML_DAG = /\.dag\.ya?ml$/;

@@ -38,7 +38,6 @@ export const TASK_DEFAULTS: Omit<TaskSpec, "id"> = {
   callbacks: {},
   ignoreDownstreamTriggerRules: true,
   setups: [],
-  branchTargets: [],
   sensor: null,
   templates: {},
   ignoreFindings: [],

@@ -26,6 +26,8 @@ export interface Finding {
   /** The tasks that it holds for; none when it is about the DAG. `place` is the first one's. */
   taskIds: string[];
   place: Place | null;
+  /** The line at `place`, for a `load-error`. */
+  sourceLine?: string | null;
   /** Whole sentences, which name the tasks. */
   message: string;
   /** The edit or command that mends it. Null where `message` says so. */

@@ -133,8 +133,6 @@ export interface TaskSpec {
   ignoreDownstreamTriggerRules: boolean;
   /** For a teardown. */
   setups: string[];
-  /** For a branch: the task ids written out in its body, where they could be read from it. */
-  branchTargets: string[];
   branch?: BranchReading;
   sensor: SensorSpec | null;
   /** The source of each templated field. */
@@ -221,6 +219,8 @@ export interface LoadProblem {
   message: string;
   /** The line at `place`, where it is known. */
   sourceLine: string | null;
+  /** With no `dagId`: the DAGs that go on with their last good version because of it. */
+  holdsBack?: string[];
 }
 
 /** What loading one file found. A DAG with a problem is left out of `dags`; the others stay. */

@@ -28,7 +28,7 @@ export function describeProblem({ place, message }: LoadProblem): string {
 
 /** What keeps a DAG's file from loading. While there is any, the DAG runs its last good code. */
 export function problemsOf(dag: DagRecord, problems: readonly LoadProblem[]): LoadProblem[] {
-  return problems.filter(({ dagId, place }) => (dagId === null ? place.file === dag.file : dagId === dag.dagId));
+  return problems.filter(({ dagId, holdsBack }) => dagId === dag.dagId || holdsBack?.includes(dag.dagId));
 }
 
 async function unknownDag(context: Context, dagId: string): Promise<UserError> {

@@ -12,6 +12,6 @@ export async function findingsOf(
   return specs.flatMap((spec) => lint(spec, pools));
 }
 
-export function loadFinding({ place, dagId, message }: LoadProblem): Finding {
-  return { code: "load-error", severity: "error", dagId, taskIds: [], place, message, fix: null };
+export function loadFinding({ place, dagId, message, sourceLine }: LoadProblem): Finding {
+  return { code: "load-error", severity: "error", dagId, taskIds: [], place, sourceLine, message, fix: null };
 }

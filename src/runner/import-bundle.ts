@@ -4,6 +4,7 @@ import { BUNDLE_HOST, type BundleHost, MAP_MARKER } from "../model/bundle-code.t
 import type { Bundle } from "../model/catalog.ts";
 import type { FileDescription } from "../model/spec.ts";
 import { type BundleInLoad, setBundleInLoad } from "../sdk/carried-files.ts";
+import { loadFailure } from "../sdk/definition.ts";
 import { evaluateAt, type Namespace, packagesFor } from "./bundle-packages.ts";
 import { mapStacks } from "./bundle-stacks.ts";
 
@@ -39,11 +40,12 @@ async function evaluate(bundle: Bundle, dagsFolder: string): Promise<Namespace> 
 
 /** Runs a bundle's top-level code, anew on each call, and gives its exports. Import one bundle at a time. */
 export async function importBundle(bundle: Bundle, dagsFolder: string): Promise<Namespace> {
-  const inLoad: BundleInLoad = { ...bundle, dagsFolder, reads: {} };
+  const inLoad: BundleInLoad = { ...bundle, dagsFolder, reads: {}, problems: [] };
   reads.set(bundle, inLoad.reads);
   setBundleInLoad(inLoad);
   try {
-    return await evaluate(bundle, dagsFolder);
+    const exports = await evaluate(bundle, dagsFolder);
+    return { ...exports, "data file problems": inLoad.problems.map(loadFailure) };
   } finally {
     setBundleInLoad(undefined);
   }

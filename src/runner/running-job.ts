@@ -130,10 +130,9 @@ export class RunningJob {
       case "conf":
         return checkConf(loaded, job.dagId, job.conf);
       case "describe":
-        return import("./describe-file.ts").then(({ describeFile }) => ({
-          ...describeFile(loaded, this.#home.limits),
-          reads: this.#bundle && readsOf(this.#bundle),
-        }));
+        return import("./describe-bundle.ts").then(({ describeBundle }) =>
+          describeBundle(loaded, this.#bundle as Bundle, this.#home.limits),
+        );
     }
   }
 

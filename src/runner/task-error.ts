@@ -1,7 +1,7 @@
 import { inspect, types } from "node:util";
 import { messageOf } from "../model/errors.ts";
 import type { TaskError } from "../model/runs.ts";
-import { placeIn, withoutOwnFrames } from "./stack-frames.ts";
+import { placeIn, withoutOwnFrames } from "../sdk/stack-frames.ts";
 
 const MAX_CAUSES = 10;
 // An error is stored with its try and sent with every alert, and some hold a whole response.

@@ -1,7 +1,10 @@
+import { realpathSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import type { Bundle } from "../model/catalog.ts";
 import { UserError } from "../model/errors.ts";
+import type { LoadProblem } from "../model/spec.ts";
 import { diskText, pathIn } from "./disk-text.ts";
+import { placeIn } from "./stack-frames.ts";
 
 export interface CarriedFile {
   /** Relative to the DAG folder. */
@@ -12,6 +15,8 @@ export interface CarriedFile {
 export interface BundleInLoad extends Pick<Bundle, "file" | "sources" | "draft"> {
   dagsFolder: string;
   reads: Record<string, string | null>;
+  /** Of data files that gave no DAG. */
+  problems: LoadProblem[];
 }
 
 // On the global object, since a package of DAG factories may bring its own copy of the SDK.
@@ -27,20 +32,80 @@ export function setBundleInLoad(bundle: BundleInLoad | undefined): void {
   shared[IN_LOAD] = bundle;
 }
 
-function read(bundle: BundleInLoad, file: string): string | null {
-  if (!bundle.draft) return Object.hasOwn(bundle.sources, file) ? (bundle.sources[file] ?? null) : null;
-  const text = diskText(bundle.dagsFolder, file);
-  bundle.reads[file] = text;
-  return text;
+/** A draft reads the disk and notes what it saw. A stored bundle has only what its draft read. */
+function read(bundle: BundleInLoad, path: string): string | null {
+  if (bundle.draft) {
+    const text = diskText(bundle.dagsFolder, path);
+    bundle.reads[path] = text;
+    return text;
+  }
+  if (!path.endsWith("/")) return Object.hasOwn(bundle.sources, path) ? (bundle.sources[path] ?? null) : null;
+  const prefix = path === "./" ? "" : path;
+  const inside = Object.keys(bundle.sources).filter((file) => file.startsWith(prefix));
+  const names = new Set(inside.map((file) => file.slice(prefix.length).split("/")[0]));
+  return names.size === 0 ? null : [...names].sort().join("\n");
+}
+
+/** Where `path` may lie: beside the file that names it, beside the DAG file, or in the DAG folder. */
+function candidatesOf(path: string): { bundle: BundleInLoad; paths: string[] } {
+  const direct = { dagsFolder: process.cwd(), file: "", sources: {}, draft: true as const, reads: {}, problems: [] };
+  const bundle = bundleInLoad() ?? direct;
+  const caller = placeIn(new Error().stack ?? "", bundle.dagsFolder)?.file ?? bundle.file;
+  const bases = new Set([posix.dirname(caller), posix.dirname(bundle.file), "."]);
+  return { bundle, paths: [...bases].map((base) => pathIn(bundle.dagsFolder, resolve(bundle.dagsFolder, base, path))) };
 }
 
 /** Reads a file that a DAG is made from, and has it stored with the DAG's code. Call it while the DAG is declared. */
 export function carryFile(path: string): CarriedFile {
-  const bundle = bundleInLoad() ?? { dagsFolder: process.cwd(), file: "", sources: {}, draft: true, reads: {} };
-  for (const base of [posix.dirname(bundle.file), "."]) {
-    const file = pathIn(bundle.dagsFolder, resolve(bundle.dagsFolder, base, path));
+  const { bundle, paths } = candidatesOf(path);
+  for (const file of paths) {
     const text = read(bundle, file);
     if (text !== null) return { file, text };
   }
-  throw new UserError(`there is no file "${path}". Give its path from the DAG file's folder.`);
+  throw new UserError(`there is no file ${paths[0]}. Give its path from the folder of the file that names it.`);
+}
+
+const WILD = /[*?{]/;
+
+/** A wildcard passes over the names that the DAG folder's own search does. */
+function matcherOf(segment: string): (name: string) => boolean {
+  const source = segment
+    .replace(/[.+^$()|[\]\\]/g, "\\$&")
+    .replace(/\*+/g, ".*")
+    .replaceAll("?", ".")
+    .replace(/\{([^}]*)\}/g, (_, choices: string) => `(${choices.replaceAll(",", "|")})`);
+  const pattern = new RegExp(`^${source}$`);
+  return (name) => pattern.test(name) && (/^[._]/.test(segment) || !/^[._]|^node_modules$/.test(name));
+}
+
+/** `carryFile` for each file that a pattern with `*`, `**`, `?` or `{a,b}` matches, in the order of their paths. */
+export function carryFiles(pattern: string): CarriedFile[] {
+  const segments = pattern.split("/");
+  const wildAt = segments.findIndex((segment) => WILD.test(segment));
+  if (wildAt < 0) return [carryFile(pattern)];
+  const { bundle, paths } = candidatesOf(segments.slice(0, wildAt).join("/"));
+  const found = new Map<string, string>();
+  const visited = new Set<string>();
+
+  function search(path: string, [segment, ...rest]: string[]): void {
+    const text = read(bundle, segment === undefined ? path : `${path || "."}/`);
+    if (text === null) return;
+    if (segment === undefined) return void found.set(path, text);
+    if (segment === "**") {
+      // A link may lead back to a folder above it.
+      const real = bundle.draft ? realpathSync(resolve(bundle.dagsFolder, path)) : path;
+      if (visited.has(real)) return;
+      visited.add(real);
+      search(path, rest.length > 0 ? rest : ["*"]);
+    }
+    for (const name of text.split("\n").filter(Boolean).filter(matcherOf(segment))) {
+      search(posix.join(path, name), segment === "**" ? [segment, ...rest] : rest);
+    }
+  }
+
+  for (const folder of paths) if (found.size === 0) search(folder, segments.slice(wildAt));
+  if (found.size === 0 && bundle.draft && paths.every((folder) => read(bundle, `${folder || "."}/`) === null)) {
+    throw new UserError(`there is no folder ${paths[0]}. Give its path from the folder of the file that names it.`);
+  }
+  return [...found.keys()].sort().map((file) => ({ file, text: found.get(file) ?? "" }));
 }

@@ -15,6 +15,7 @@ export type {
 export type { TriggerDagOptions, WaitForTaskOptions } from "./cross-dag.ts";
 export { dag } from "./dag.ts";
 export type { DagOptions, StandardSchema } from "./dag-options.ts";
+export { type ConfigFile, dagsFrom } from "./dags-from.ts";
 export { chain, crossDownstream } from "./edges.ts";
 export { FailTask, RescheduleTask, SkipTask } from "./endings.ts";
 export type { AnyGroup, AnyTask, Dependency, Output, TaskHandle } from "./handles.ts";

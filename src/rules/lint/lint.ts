@@ -1,3 +1,4 @@
+import { YAML_DAG } from "../../model/bundle-code.ts";
 import type { Finding } from "../../model/findings.ts";
 import { snakeCase } from "../../model/snake-case.ts";
 import type { DagSpec, TaskSpec } from "../../model/spec.ts";
@@ -55,7 +56,7 @@ function gather(dag: DagSpec, remarks: Remark[]): Finding[] {
 /** What is wrong with a DAG that loads, errors first. */
 export function lint(dag: DagSpec, pools: PoolSizes): Finding[] {
   const graph = graphOf(dag);
-  const spell: Spell = /\.dag\.ya?ml$/.test(dag.place?.file ?? "") ? snakeCase : (option) => option;
+  const spell: Spell = YAML_DAG.test(dag.place?.file ?? "") ? snakeCase : (option) => option;
   const remarks = [
     ...deadTasks(graph, spell),
     ...scheduleRemarks(dag, spell),

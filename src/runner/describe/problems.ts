@@ -4,8 +4,8 @@ import { shown } from "../../model/shown.ts";
 import type { LoadProblem, Place } from "../../model/spec.ts";
 import type { Definition, Located } from "../../sdk/definition.ts";
 import { explainIssues } from "../../sdk/schema/explain-issues.ts";
+import { placeIn } from "../../sdk/stack-frames.ts";
 import type { LoadedFile } from "../loaded-file.ts";
-import { placeIn } from "../stack-frames.ts";
 
 type Path = readonly PropertyKey[];
 

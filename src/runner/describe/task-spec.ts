@@ -4,6 +4,7 @@ import { DAY_MS, MINUTE_MS } from "../../model/zone-offsets.ts";
 import { mappingOf, outputOf, type TaskDefinition } from "../../sdk/definition.ts";
 import type { CheckedTask } from "../../sdk/schema/task-schema.ts";
 import { graphOf } from "../dag-graph.ts";
+import { readBranch } from "./read-branch.ts";
 
 /** Leaves out what is undefined, so that it overrides nothing. */
 export function defined<T extends object>(values: T): { [K in keyof T]?: Exclude<T[K], undefined> } {
@@ -47,6 +48,7 @@ export function taskSpec(task: TaskDefinition, options: CheckedTask): TaskSpec {
     setups: isTeardown ? upstream.filter(({ kind }) => kind === "setup").map(({ id }) => id) : [],
     sensor: task.kind === "sensor" ? sensorSpec(options) : null,
     ...defined({
+      branch: task.kind === "branch" ? readBranch(task) : undefined,
       triggerRule: isTeardown ? ("all_done_setup_success" as const) : options.triggerRule,
       retries: options.retries,
       retryDelayMs: options.retryDelay,
