@@ -1,3 +1,4 @@
+import { messageOf } from "../model/errors.ts";
 import { shown } from "../model/shown.ts";
 import type { TryOutcome } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
@@ -13,10 +14,19 @@ const MAX_LABEL_LENGTH = 250;
 
 type Body = (ctx: TaskContext) => unknown;
 
+/** A label is only for show, so one that throws must not stop the work. */
+function noteLabel(label: Body, ctx: TaskContext, host: Attempt["host"]): void {
+  try {
+    host.note({ label: String(label(ctx)).slice(0, MAX_LABEL_LENGTH) });
+  } catch (error) {
+    ctx.log.warn("The label could not be made:", messageOf(error));
+  }
+}
+
 /** Calls the user's function, or the `run` of the task's kind. */
 export function runBody({ task, request, host }: Attempt, ctx: TaskContext): unknown {
   const label = (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
-  if (label !== undefined) host.note({ label: String(label(ctx)).slice(0, MAX_LABEL_LENGTH) });
+  if (label !== undefined) noteLabel(label, ctx, host);
   const { body, options, custom } = task;
   if (custom === null) return (body as Body | undefined)?.(ctx);
   return (custom as AnyKind).run({

@@ -60,7 +60,8 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
   });
 
   function addTask(nature: Nature, site: Site, [id, ...rest]: unknown[]): Handle {
-    const [options, body] = rest.length > 1 || nature.kind === "empty" ? rest : [undefined, rest[0]];
+    const [options, body] =
+      rest.length > 1 || (nature.kind === "empty" && typeof rest[0] !== "function") ? rest : [undefined, rest[0]];
     const task: TaskDefinition = { type: "task", ...member(site, id, options), ...nature, body };
     dag.tasks.push(task);
     return withDefinition(new Handle(task), task);

@@ -44,14 +44,16 @@ export type Inputs = Readonly<Record<string, AnyOutput>>;
 /** What a task or group can be mapped over: an array, an output that is one, or a mapped task. */
 export type Over = readonly unknown[] | AnyOutput<readonly unknown[], null> | AnyOutput<unknown, true | string>;
 
-/** One item of `over`. */
-export type ItemOf<O> = O extends readonly (infer Item)[]
+/** One item of `over`. A mapped task's instance that did not succeed gives none, which only `all_success` rules out. */
+export type ItemOf<O, Rule extends TriggerRule = "all_success"> = O extends readonly (infer Item)[]
   ? Item
   : O extends AnyOutput<readonly (infer Item)[], null>
     ? Item
     : O extends AnyOutput<infer Item>
-      ? Item
+      ? Item | MissingUnder<Rule>
       : undefined;
+
+type MissingUnder<Rule> = [Rule] extends ["all_success"] ? never : undefined;
 
 type Arrival<O, Group, Missing> =
   O extends AnyOutput<infer T, infer M> ? (M extends null | Group ? T | Missing : (T | Missing)[]) : never;
@@ -60,5 +62,5 @@ type Arrival<O, Group, Missing> =
 export type InputValues<I, Group, Rule extends TriggerRule, Catchup extends boolean> = {
   -readonly [K in keyof I]: Catchup extends true
     ? Arrival<I[K], Group, undefined>[]
-    : Arrival<I[K], Group, [Rule] extends ["all_success"] ? never : undefined>;
+    : Arrival<I[K], Group, MissingUnder<Rule>>;
 };

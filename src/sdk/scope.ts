@@ -102,7 +102,7 @@ export interface Scope<S extends ScopeTypes> {
   >(
     id: string,
     options: TaskOptions<I, Rule, Catchup> & MapOptions<O, S["params"], ItemOf<O>>,
-    body: (ctx: ContextOf<S, I, Rule, Catchup, ItemOf<O>>) => R,
+    body: (ctx: ContextOf<S, I, Rule, Catchup, ItemOf<O, Rule>>) => R,
   ) => TaskHandle<Awaited<R>, true>;
   /** Starts a run of another DAG, once however often the task is tried. Its output names that run. */
   readonly triggerDag: {

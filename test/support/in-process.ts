@@ -19,8 +19,8 @@ export const DAY_END = Date.parse("2026-03-10T00:00:00Z");
 
 export const fileOf = (exported: unknown, file = "dags.ts") => collect({ exported }, file, dagsFolder);
 
-export const describeDags = (exported: unknown, limits: Partial<Limits> = {}) =>
-  describeFile(fileOf(exported), { ...DEFAULT_LIMITS, ...limits });
+export const describeDags = (exported: unknown, limits: Partial<Limits> = {}, file?: string) =>
+  describeFile(fileOf(exported, file), { ...DEFAULT_LIMITS, ...limits });
 
 export function hostWith(services: Partial<TaskServices> = {}, limits: Partial<Limits> = {}) {
   const controller = new AbortController();
