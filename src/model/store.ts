@@ -11,6 +11,7 @@ import type {
   PoolRecord,
   VariableRecord,
 } from "./records.ts";
+import type { RemoteStore } from "./remote.ts";
 import type { InstanceKey, InstanceRecord, RunRecord, RunType, TryKey, TryRecord } from "./runs.ts";
 import type { SearchStore } from "./search.ts";
 import type { RunState, TaskState } from "./states.ts";
@@ -227,9 +228,11 @@ export class DeposedError extends Error {
 
 /**
  * `commands`: one was enqueued. `replies`: one was answered. `commits`: the engine has changed something.
- * `edits`: something else has, the catalog or the audit log. Hints may be late or lost, so listeners also poll.
+ * `edits`: something else has, the catalog or the audit log.
+ * `results`: a worker has claimed or finished a try. `stops`: one of its tries may be asked to stop.
+ * Hints may be late or lost, so listeners also poll.
  */
-export type Hint = "commands" | "replies" | "commits" | "edits";
+export type Hint = "commands" | "replies" | "commits" | "edits" | "results" | "stops";
 
 /** All stored state. It speaks of runs and tries, never of tables, and is the same on SQLite and PostgreSQL. */
 export interface Store {
@@ -259,5 +262,6 @@ export interface Store {
   logs: LogStore;
   accounts: AccountStore;
   search: SearchStore;
+  remote: RemoteStore;
   close(): Promise<void>;
 }

@@ -12,6 +12,7 @@ import { lastIds } from "./last-ids.ts";
 import { logStore, removeLogs } from "./log-store.ts";
 import { onceStore } from "./once-store.ts";
 import { assetStore, auditStore, backfillStore, callbackStore, listPools } from "./record-stores.ts";
+import { remoteStore } from "./remote-store.ts";
 import { runStore } from "./run-store.ts";
 import { searchStore } from "./search/search-store.ts";
 import { oneOf, sql } from "./sql.ts";
@@ -70,6 +71,7 @@ export function assembleStore(
     variables: vault.store<VariableRecord>("variable", (variable) => variable.key),
     connections: vault.store<ConnectionRecord>("connection", (connection) => connection.connId),
     logs,
+    remote: remoteStore(backend),
     accounts: accountStore(db),
     search: searchStore(backend.searchDb ?? db),
     async close() {

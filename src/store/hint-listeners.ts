@@ -1,6 +1,6 @@
 import type { Hint } from "../model/store.ts";
 
-export const HINTS: Hint[] = ["commands", "replies", "commits", "edits"];
+export const HINTS: Hint[] = ["commands", "replies", "commits", "edits", "results", "stops"];
 
 /** Those in this process who wait for hints. */
 export class HintListeners {

@@ -8,6 +8,8 @@ import type { Leader, OutputRecord } from "../model/store.ts";
 import { bytes, flag, integer, json, nullable, packed, safeText, serial, text, time } from "./columns.ts";
 import { Table } from "./table.ts";
 
+export * from "./remote-tables.ts";
+
 export const runs = new Table<RunRecord>(
   "runs",
   {
