@@ -67,6 +67,40 @@ export const SETTINGS = {
     description: "How many tries may run at once",
     read: wholeNumber(1),
   },
+  workerConcurrency: {
+    variable: "MILLRACE_WORKER_CONCURRENCY",
+    flag: "--concurrency <number>",
+    default: "32",
+    description: "How many tries one worker may run at once",
+    read: wholeNumber(1),
+  },
+  workerName: {
+    variable: "MILLRACE_WORKER_NAME",
+    description: "What a worker is called in the UI and in its tries; by default, its host and process id",
+    read: text,
+  },
+  workerTimeoutMs: {
+    variable: "MILLRACE_WORKER_TIMEOUT",
+    default: "30s",
+    description: "How long a worker or Pod may give no heartbeat before its tries count as lost",
+    read: positiveDuration,
+  },
+  podTemplate: {
+    variable: "MILLRACE_KUBERNETES_POD_TEMPLATE",
+    description: "A YAML file with the Pod that the kubernetes executor runs each try in",
+    read: path,
+  },
+  namespace: {
+    variable: "MILLRACE_KUBERNETES_NAMESPACE",
+    description: "Where the kubernetes executor makes its Jobs; by default, the scheduler's own namespace",
+    read: text,
+  },
+  pendingTimeoutMs: {
+    variable: "MILLRACE_KUBERNETES_PENDING_TIMEOUT",
+    default: "15m",
+    description: "How long a try's Pod may take to start before the try fails",
+    read: positiveDuration,
+  },
   host: {
     variable: "MILLRACE_HOST",
     flag: "--host <address>",

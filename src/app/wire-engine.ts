@@ -1,8 +1,8 @@
 import { localExecutor } from "../executors/local.ts";
 import { systemClock } from "../model/clock.ts";
 import type { EngineHandle, EngineOptions } from "../model/engine.ts";
-import { UserError } from "../model/errors.ts";
 import type { App } from "./app.ts";
+import { remoteExecutor } from "./executors.ts";
 import { baseUrlOf, limitsOf } from "./settings.ts";
 
 /** Starts the engine on the app's store, pool and settings. The caller holds the lock. */
@@ -18,10 +18,7 @@ export async function wireEngine(
     store,
     scope,
     clock: systemClock,
-    executor(name) {
-      if (name === "local") return localExecutor(pool);
-      throw new UserError(`The ${name} executor is not set up.`);
-    },
+    executor: (name) => (name === "local" ? localExecutor(pool) : remoteExecutor(app, name)),
     defaultExecutor: settings.executor,
     runCallback: (callback) => pool.runCallback(callback),
     parallelism: settings.parallelism,

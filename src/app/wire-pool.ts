@@ -7,7 +7,7 @@ import { limitsOf, type Settings } from "./settings.ts";
 
 export function processPool(
   settings: Settings,
-  ties: Pick<PoolOptions, "bundle" | "services" | "logs" | "onTrouble">,
+  ties: Pick<PoolOptions, "bundle" | "services" | "logs" | "onTrouble"> & Partial<PoolOptions>,
 ): ProcessPool {
   return new ProcessPool({
     runnerPath: createRequire(import.meta.url).resolve("#runner"),
@@ -18,11 +18,12 @@ export function processPool(
   });
 }
 
-export function wirePool({ settings, store, context, report }: App): ProcessPool {
+export function wirePool({ settings, store, context, report }: App, options?: Partial<PoolOptions>): ProcessPool {
   return processPool(settings, {
     bundle: (hash) => store.catalog.bundle(hash),
     services: taskServices(context),
     logs: store.logs,
     onTrouble: report,
+    ...options,
   });
 }

@@ -16,6 +16,8 @@ export const COMMAND_TABLE: Record<string, Entry> = {
     files: [() => import("./commands/dags.ts"), () => import("./commands/dags-show.ts")],
   },
   pools: { summary: "Limit how many tasks use something at once", files: [() => import("./commands/pools.ts")] },
+  worker: { files: [() => import("./commands/worker.ts")] },
+  workers: { summary: "See the workers of the bullmq executor", files: [() => import("./commands/workers.ts")] },
 };
 
 export async function loadCommands(words = Object.keys(COMMAND_TABLE)): Promise<CliCommand[]> {

@@ -38,7 +38,7 @@ export class Session {
    * From now on, SIGTERM lets this process's tries finish and Ctrl-C stops them. A second signal stops them too, and
    * a third exits at once. The result aborts at the first, with the shell's exit status for it as the reason.
    */
-  stopOnSignals(): AbortSignal {
+  stopOnSignals(listener?: (how: "drain" | "interrupt") => void): AbortSignal {
     const stopping = new AbortController();
     let count = 0;
     for (const name of ["SIGINT", "SIGTERM"] as const) {
@@ -50,6 +50,7 @@ export class Session {
         if (this.#app?.host.term !== undefined) {
           note(drains ? "Stopping once the running tasks end. Signal again to stop them now." : "Stopping.");
         }
+        listener?.(drains ? "drain" : "interrupt");
         void this.#app?.host.retire(drains ? "drain" : "interrupt");
       });
     }

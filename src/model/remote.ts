@@ -17,7 +17,7 @@ export interface WorkerRecord {
   /** None for a Pod, which runs the one try that it was made for. */
   queues: string[];
   /** The most tries at once. */
-  slots: number;
+  capacity: number;
   running: number;
   /** It takes no more tries, and ends when those that it has do. */
   draining: boolean;
@@ -29,6 +29,8 @@ export interface WorkerRecord {
   /** This long after its last heartbeat, it has stopped its tries. */
   timeoutMs: number;
 }
+
+export type WorkerView = Omit<WorkerRecord, "id" | "beats" | "timeoutMs">;
 
 export interface TryProgress {
   token: string;

@@ -69,7 +69,12 @@ export function remoteStore(backend: Backend): RemoteStore {
       }));
     },
     async tries(executor) {
-      const rows = await db.query<{ token: string; delivery: string | null; workerId: string | null; current: string | null }>(
+      const rows = await db.query<{
+        token: string;
+        delivery: string | null;
+        workerId: string | null;
+        current: string | null;
+      }>(
         sql`select r.token, case when worker_id is null and ending is null then delivery end as delivery,
           case when ending is null then worker_id end as "workerId", i.token as "current"
           from remote_tries as r left join instances as i using (run_key, task_id, map_index) where executor = ${executor}`,
@@ -100,7 +105,8 @@ export function remoteStore(backend: Backend): RemoteStore {
       hint("results");
     },
     beat: (worker) => db.write([workers.upsert([worker])]),
-    held: (workerId) => db.query(sql`select token, stop from remote_tries where worker_id = ${workerId} and ending is null`),
+    held: (workerId) =>
+      db.query(sql`select token, stop from remote_tries where worker_id = ${workerId} and ending is null`),
     leave: (workerId, reason) => db.write(removeWorker(workerId, raw("1 = 1"), reason)),
   };
 }

@@ -20,7 +20,9 @@ export const remoteTries = new Table<
   "remote_tries",
   {
     token: safeText,
-    runKey: integer, taskId: text, mapIndex: integer,
+    runKey: integer,
+    taskId: text,
+    mapIndex: integer,
     executor: safeText,
     workerId: nullable(safeText),
     workerName: nullable(text),
@@ -29,7 +31,21 @@ export const remoteTries = new Table<
     request: json,
     ending: nullable(json),
   },
-  { key: ["token"], fixed: ["runKey", "taskId", "mapIndex", "executor", "workerId", "workerName", "stop", "delivery", "request", "ending"] },
+  {
+    key: ["token"],
+    fixed: [
+      "runKey",
+      "taskId",
+      "mapIndex",
+      "executor",
+      "workerId",
+      "workerName",
+      "stop",
+      "delivery",
+      "request",
+      "ending",
+    ],
+  },
 );
 
 export const workers = new Table<WorkerRecord>(
@@ -38,7 +54,7 @@ export const workers = new Table<WorkerRecord>(
     id: safeText,
     name: text,
     queues: json,
-    slots: integer,
+    capacity: integer,
     running: integer,
     draining: flag,
     startedAt: time,
@@ -48,4 +64,3 @@ export const workers = new Table<WorkerRecord>(
   },
   { key: ["id"] },
 );
-

@@ -29,14 +29,17 @@ export function bullmqCarrier(url: string, { installation }: CarrierHost): Carri
 
   return {
     async deliver(deliveries) {
-      if (connection.status !== "ready") await once(connection, "ready", { signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS) });
+      if (connection.status !== "ready")
+        await once(connection, "ready", { signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS) });
       const byQueue = new Map<string, Delivery[]>();
       for (const delivery of deliveries) {
         if (!byQueue.get(delivery.queue)?.push(delivery)) byQueue.set(delivery.queue, [delivery]);
       }
       await Promise.all(
         Array.from(byQueue, ([name, tries]) =>
-          queueOf(name).addBulk(tries.map(({ token }) => ({ name: "try", data: token, opts: { jobId: bullName(token) } }))),
+          queueOf(name).addBulk(
+            tries.map(({ token }) => ({ name: "try", data: token, opts: { jobId: bullName(token) } })),
+          ),
         ),
       );
     },

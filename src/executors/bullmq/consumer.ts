@@ -47,7 +47,10 @@ export function consume(worker: Worker, options: ConsumerOptions): () => Promise
   );
 
   return async () => {
-    await Promise.race([Promise.all(consumers.map((consumer) => consumer.close())), sleep(CLOSE_MS, null, { ref: false })]);
+    await Promise.race([
+      Promise.all(consumers.map((consumer) => consumer.close())),
+      sleep(CLOSE_MS, null, { ref: false }),
+    ]);
     for (const consumer of consumers) consumer.disconnect().catch(() => {});
     connection.disconnect();
   };

@@ -30,7 +30,10 @@ async function inLanes<T>(items: T[], work: (item: T) => Promise<void>): Promise
 }
 
 /** Makes a Job for each try. A result comes through the store, so the cluster is only asked about Pods that give none. */
-export function kubernetesCarrier({ cluster, template, pendingTimeoutMs }: KubernetesOptions, host: CarrierHost): Carrier {
+export function kubernetesCarrier(
+  { cluster, template, pendingTimeoutMs }: KubernetesOptions,
+  host: CarrierHost,
+): Carrier {
   let withJob = new Set<string>();
   /** In monotonic time, by token. */
   const pendingSince = new Map<string, number>();

@@ -25,7 +25,10 @@ function taskContainer(container: V1Container, { token, pod }: Delivery): V1Cont
     image: pod?.image ?? container.image,
     // The token names the try and is no secret: only one who can reach the database can use it.
     args: [...program, "worker", `--try=${token}`],
-    env: [...(container.env ?? []), { name: "MILLRACE_WORKER_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } }],
+    env: [
+      ...(container.env ?? []),
+      { name: "MILLRACE_WORKER_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
+    ],
     resources: {
       ...container.resources,
       requests: { ...requests, ...pod?.resources?.requests },

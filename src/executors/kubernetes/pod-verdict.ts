@@ -8,9 +8,7 @@ const REGISTRY_BUSY = /QPS exceeded|too ?many ?requests/i;
 
 export type PodVerdict =
   /** `certain` that none of its code runs. If not, and a worker has claimed the try, the heartbeats decide. */
-  | { kind: "ended"; outcome: TryOutcome; certain: boolean }
-  | { kind: "pending"; reason: string }
-  | { kind: "running" };
+  { kind: "ended"; outcome: TryOutcome; certain: boolean } | { kind: "pending"; reason: string } | { kind: "running" };
 
 export function failure(name: string, message: string): TryOutcome {
   return { kind: "failed", error: plainError(name, message) };
@@ -41,15 +39,22 @@ export function podVerdict(job: V1Job, pod: V1Pod | undefined): PodVerdict {
   if (own?.terminated?.reason === "OOMKilled") {
     const limit = pod.spec?.containers.find(({ name }) => name === TASK_CONTAINER)?.resources?.limits?.memory;
     const wayOut = "Hold less data at once, or raise the task's pod.resources.limits.memory.";
-    return ended(failure("OutOfMemoryError", `${subject} was OOMKilled${limit ? ` at its limit of ${limit}` : ""}. ${wayOut}`));
+    return ended(
+      failure("OutOfMemoryError", `${subject} was OOMKilled${limit ? ` at its limit of ${limit}` : ""}. ${wayOut}`),
+    );
   }
   const disruption = status.conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
   const over = status.phase === "Failed" || metadata?.deletionTimestamp !== undefined;
   if (over && status.reason === "DeadlineExceeded") return ended(failure("PodError", `${subject}: ${said(status)}`));
   if (metadata?.deletionTimestamp || (over && (disruption || status.reason))) {
-    return ended({ kind: "lost", reason: `its ${subject} was evicted (${said(status) || said(disruption) || "deleted"})` });
+    return ended({
+      kind: "lost",
+      reason: `its ${subject} was evicted (${said(status) || said(disruption) || "deleted"})`,
+    });
   }
-  const exited = own?.terminated ? { name: TASK_CONTAINER, state: own } : over && containers.find(({ state }) => state?.terminated?.exitCode);
+  const exited = own?.terminated
+    ? { name: TASK_CONTAINER, state: own }
+    : over && containers.find(({ state }) => state?.terminated?.exitCode);
   if (exited) {
     const { exitCode, message = "" } = exited.state?.terminated ?? {};
     const text = `The container "${exited.name}" of ${subject} exited with code ${exitCode} before it gave a result.\n${message}`;
@@ -60,7 +65,9 @@ export function podVerdict(job: V1Job, pod: V1Pod | undefined): PodVerdict {
     ({ state }) => IMAGE_REFUSED.includes(state?.waiting?.reason ?? "") && !REGISTRY_BUSY.test(said(state?.waiting)),
   );
   if (refused) {
-    return ended(failure("ImagePullError", `${subject} cannot pull the image ${refused.image}. ${said(refused.state?.waiting)}`));
+    return ended(
+      failure("ImagePullError", `${subject} cannot pull the image ${refused.image}. ${said(refused.state?.waiting)}`),
+    );
   }
   if (own?.running) return { kind: "running" };
   const unscheduled = status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");

@@ -38,7 +38,8 @@ export class RemoteExecutor implements Executor {
   #disconnect: (() => void) | undefined;
 
   constructor(options: RemoteOptions) {
-    const outage = (what: string): FailureListener => outageOf(`${what} for the ${options.name} executor`, options.report);
+    const outage = (what: string): FailureListener =>
+      outageOf(`${what} for the ${options.name} executor`, options.report);
     this.#options = options;
     this.#remote = options.store.remote;
     this.#changes = new Batches((changes) => this.#write(changes), outage("Storing tries"));
@@ -135,7 +136,9 @@ export class RemoteExecutor implements Executor {
         this.#events?.started(token, progress.worker);
       }
       // No leader can send it any more: a deposed one's writes are refused.
-      const result: TryResult | null = progress ? progress.result : { token, outcome: { kind: "stopped", started: false } };
+      const result: TryResult | null = progress
+        ? progress.result
+        : { token, outcome: { kind: "stopped", started: false } };
       if (result === null || !this.#isOut(token)) continue;
       this.#phases.set(token, "finished");
       this.#events?.finished(result);
@@ -168,6 +171,8 @@ export class RemoteExecutor implements Executor {
 
   async #review(): Promise<void> {
     const carrier = await this.#openCarrier();
-    await carrier.review?.(async () => new Set((await this.#remote.tries(this.#options.name)).map(({ token }) => token)));
+    await carrier.review?.(
+      async () => new Set((await this.#remote.tries(this.#options.name)).map(({ token }) => token)),
+    );
   }
 }

@@ -10,7 +10,7 @@ import { Lease } from "./lease.ts";
 import { outageOf } from "./outage.ts";
 import { beatMsOf } from "./timing.ts";
 
-export interface WorkerOptions extends Pick<WorkerRecord, "name" | "queues" | "slots" | "timeoutMs"> {
+export interface WorkerOptions extends Pick<WorkerRecord, "name" | "queues" | "capacity" | "timeoutMs"> {
   store: Pick<Store, "remote" | "logs" | "onHint">;
   openPool(options: Pick<PoolOptions, "size" | "logs" | "killGraceMs">): ProcessPool;
   report(message: string): void;
@@ -56,14 +56,14 @@ export class Worker {
       this.#abandon(`its worker, ${name}, could not reach the database`);
     });
     this.#pool = options.openPool({
-      size: options.slots,
+      size: options.capacity,
       logs: { append: (key, chunk) => this.#chunks.add([key, chunk]) },
       killGraceMs: Math.min(POOL_DEFAULTS.killGraceMs, beatMsOf(timeoutMs)),
     });
   }
 
   get hasRoom(): boolean {
-    return this.#held.size < this.#options.slots && this.#lease.valid && !this.#draining;
+    return this.#held.size < this.#options.capacity && this.#lease.valid && !this.#draining;
   }
 
   /** Resolves after its first heartbeat. */
@@ -137,9 +137,9 @@ export class Worker {
   }
 
   async #beat(): Promise<void> {
-    const { store, queues, slots, timeoutMs } = this.#options;
+    const { store, queues, capacity, timeoutMs } = this.#options;
     const state = { running: this.#held.size, draining: this.#draining, seenAt: Date.now(), beats: ++this.#beatCount };
-    await this.#lease.renew(() => store.remote.beat({ ...this.#identity, queues, slots, timeoutMs, ...state }));
+    await this.#lease.renew(() => store.remote.beat({ ...this.#identity, queues, capacity, timeoutMs, ...state }));
     this.#changed();
   }
 

@@ -1,5 +1,6 @@
 import type * as Pg from "pg";
 import { messageOf, UserError } from "../../model/errors.ts";
+import { needing } from "../../model/optional-package.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const SSL_MODES = ["disable", "no-verify", "prefer", "require", "verify-ca", "verify-full"];
@@ -43,17 +44,6 @@ export function cannotConnect({ place }: Server, error: unknown): UserError {
   );
 }
 
-async function importDriver(): Promise<typeof Pg.default> {
-  try {
-    return (await import("pg")).default;
-  } catch (error) {
-    if (codeOf(error) !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new UserError(
-      'PostgreSQL needs the package "pg", which is not installed beside Millrace. Run: npm install pg',
-    );
-  }
-}
-
 /** A mode that asks for TLS also checks the certificate, unless it is `no-verify`. `pg` would warn of that each time. */
 function withExplicitTls(url: URL): string {
   const mode = url.searchParams.get("sslmode");
@@ -66,7 +56,7 @@ function withExplicitTls(url: URL): string {
 }
 
 export async function serverAt(databaseUrl: string): Promise<Server> {
-  const pg = await importDriver();
+  const { default: pg } = await needing("PostgreSQL", ["pg"], import("pg"));
   const url = new URL(databaseUrl);
   const types = new pg.TypeOverrides();
   for (const type of NUMBER_TYPES) types.setTypeParser(type, Number);
