@@ -1,4 +1,6 @@
-/** A few stack frames. V8 writes `stack` out only when it is read, which a task's process never does. */
+import { bundleInLoad } from "./carried-files.ts";
+
+/** A few stack frames. */
 export interface Site {
   stack?: string;
 }
@@ -9,6 +11,9 @@ const FRAMES = 4;
 /** Where `callee` was called from. */
 export function callerOf(callee: (...args: never[]) => unknown): Site {
   const site: Site = {};
+  // Only a draft is described. A task's process would spend most of a large DAG's loading time here.
+  const bundle = bundleInLoad();
+  if (bundle !== undefined && !bundle.draft) return site;
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = FRAMES;
   Error.captureStackTrace(site, callee);
