@@ -49,12 +49,12 @@ export async function syncDags(app: App, reload?: SyncOptions["reload"]): Promis
 }
 
 /** Keeps the catalog and the engine up to date with the folder. */
-export async function watchDags(app: App, onChange: () => void): Promise<FolderWatch> {
+export async function watchDags(app: App, onChange: () => Promise<void>): Promise<FolderWatch> {
   const { watchFolder } = await import("../loader/watch-folder.ts");
   const onError = (error: unknown): void => app.report(`The DAG folder could not be read: ${messageOf(error)}`);
   return watchFolder({
     ...syncOptions(app),
-    onChange: () => void app.tell({ type: "reload" }).then(onChange, onError),
+    onChange: () => void app.tell({ type: "reload" }).then(onChange).catch(onError),
     onError,
   });
 }

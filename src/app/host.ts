@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { setImmediate } from "node:timers/promises";
 import type { CommandEnvelope, CommandReply } from "../model/commands.ts";
 import type { EngineHandle, EngineScope } from "../model/engine.ts";
 import { UserError } from "../model/errors.ts";
@@ -17,6 +18,8 @@ export interface Term {
   engine: EngineHandle;
   /** Resolves once the lock is free again. */
   ended: EngineHandle["stopped"];
+  /** True once the engine has done all that it can, or false if it stops first. */
+  idle(): Promise<boolean>;
 }
 
 export interface HostOptions {
@@ -72,7 +75,10 @@ export class Host {
       this.#term = undefined;
       return why;
     });
-    this.#term = { engine, ended };
+    // An engine that stops also calls itself idle, in the same turn of the event loop.
+    const idle = (): Promise<boolean> =>
+      Promise.race([engine.idle().then(() => setImmediate(true)), engine.stopped.then(() => false)]);
+    this.#term = { engine, ended, idle };
     return this.#term;
   }
 

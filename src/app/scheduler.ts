@@ -2,6 +2,7 @@ import { messageOf } from "../model/errors.ts";
 import type { Leader } from "../model/store.ts";
 import { isQuiet } from "../operations/blocked.ts";
 import type { App } from "./app.ts";
+import { watchDags } from "./dag-folder.ts";
 import type { Term } from "./host.ts";
 import { lookUntil } from "./look-until.ts";
 
@@ -15,6 +16,8 @@ export interface SchedulerOptions {
   /** Ends the wait for the lock. The caller drains or interrupts the host. */
   signal: AbortSignal;
   report(message: string): void;
+  /** A change in the DAG folder has been loaded. */
+  onReload(): Promise<void>;
 }
 
 /** Asks each temporary host to hand over, and stands by behind a scheduler. "idle" is that scheduler's state. */
@@ -52,11 +55,14 @@ export async function runScheduler(app: App, options: SchedulerOptions): Promise
     const term = await takeOver(app, options);
     if (term === undefined || term === "idle") return;
     if (options.untilIdle) {
-      const idle = await Promise.race([term.engine.idle().then(() => true), term.ended.then(() => false)]);
-      if (idle) return;
+      if (await term.idle()) return;
+      await term.ended;
     } else {
+      // Only the leader watches, so that a standby with other files does not fight it over the catalog.
+      const watch = await watchDags(app, options.onReload);
       options.report("The scheduler is running.");
       await term.ended;
+      await watch.close();
     }
     if (!options.signal.aborted) options.report("This scheduler has lost the lead, and will take it again if it can.");
   }

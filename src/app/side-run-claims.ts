@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HOME_FILES, prepareHome } from "../store/home.ts";
 
 function isAlive(pid: number): boolean {
   try {
@@ -20,9 +21,10 @@ export class SideRunClaim {
   readonly #file: string;
 
   constructor(home: string, request: unknown) {
-    this.#folder = join(home, "unfinished");
+    this.#folder = join(home, HOME_FILES.unfinished);
     this.#prefix = `${createHash("sha256").update(JSON.stringify(request)).digest("hex").slice(0, 32)}.`;
     this.#file = join(this.#folder, this.#prefix + process.pid);
+    prepareHome(home);
     mkdirSync(this.#folder, { recursive: true });
   }
 

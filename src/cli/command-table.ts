@@ -10,11 +10,28 @@ interface Entry {
 
 /** Each first word, in the order of the help. Only the files of the word that was typed are loaded. */
 export const COMMAND_TABLE: Record<string, Entry> = {
+  init: { files: [() => import("./commands/init.ts")] },
+  start: { files: [() => import("./commands/start.ts")] },
+  run: { files: [() => import("./commands/run.ts")] },
   check: { files: [() => import("./commands/check.ts")] },
   dags: {
     summary: "List, trigger, pause and delete DAGs, and list their runs",
-    files: [() => import("./commands/dags.ts"), () => import("./commands/dags-show.ts")],
+    files: [
+      () => import("./commands/dags.ts"),
+      () => import("./commands/dag-runs.ts"),
+      () => import("./commands/dags-show.ts"),
+    ],
   },
+  tasks: {
+    summary: "Look at task instances and their logs, and clear or mark them",
+    files: [() => import("./commands/tasks.ts"), () => import("./commands/tasks-recover.ts")],
+  },
+  backfill: { summary: "Run a DAG over a range of past dates", files: [() => import("./commands/backfill.ts")] },
+  variables: { summary: "Store values that tasks read", files: [() => import("./commands/variables.ts")] },
+  connections: { summary: "Store how tasks reach other systems", files: [() => import("./commands/connections.ts")] },
+  assets: { summary: "List assets, and post their events", files: [() => import("./commands/assets.ts")] },
+  callbacks: { summary: "See the callbacks and alerts that failed", files: [() => import("./commands/callbacks.ts")] },
+  audit: { files: [() => import("./commands/audit.ts")] },
   pools: { summary: "Limit how many tasks use something at once", files: [() => import("./commands/pools.ts")] },
   worker: { files: [() => import("./commands/worker.ts")] },
   workers: { summary: "See the workers of the bullmq executor", files: [() => import("./commands/workers.ts")] },

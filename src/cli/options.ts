@@ -1,4 +1,4 @@
-import { oneOf, type Reader, text } from "../app/setting-values.ts";
+import { oneOf, type Reader, text, wholeNumber } from "../app/setting-values.ts";
 import { SETTINGS, type Setting, type SettingName } from "../app/settings.ts";
 import { UserError } from "../model/errors.ts";
 import type { JsonObject } from "../model/spec.ts";
@@ -34,6 +34,11 @@ export function option(flags: string, description: string, read: Reader<unknown>
   };
 }
 
+/** An option whose text may be empty. */
+export function textOption(flags: string, description: string): CliOption<string | undefined> {
+  return { flags, description, read: (given) => given as string | undefined };
+}
+
 export function withDefault<T>(inner: CliOption<T | undefined>, typed: string): CliOption<T> {
   const description = `${inner.description} (default: ${typed})`;
   return { ...inner, description, read: (given) => inner.read(given ?? typed) as T };
@@ -59,7 +64,7 @@ export function settingFlag(name: SettingName): CliOption<string | undefined> {
   const setting: Setting = SETTINGS[name];
   const fallback = setting.default === undefined ? "" : `; default: ${setting.default}`;
   const description = `${setting.description} (or ${setting.variable}${fallback})`;
-  return { flags: setting.flag ?? "", description, read: (given) => given as string | undefined };
+  return textOption(setting.flag ?? "", description);
 }
 
 export const jsonObject: Reader<JsonObject> = (given) => parseJsonObject(given, "its value");
@@ -71,4 +76,10 @@ export const startDate = option("-s, --start-date <date>", "The first logical da
 export const endDate = option(
   "-e, --end-date <date>",
   "The last logical date; a bare date counts to the end of its day",
+);
+export const mapIndex = option("--map-index <index>", "One instance of a mapped task", wholeNumber(-1));
+export const limit = withDefault(option("-n, --limit <count>", "The most rows to show", wholeNumber(1)), "50");
+export const wait = flag(
+  "--wait",
+  "See the runs through, in this process if no scheduler runs, and exit with their outcome",
 );

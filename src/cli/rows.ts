@@ -38,8 +38,8 @@ export function tableLines(rows: Row[], columns: string[]): Span[][] {
 }
 
 /** With the controls that JSON leaves as they are escaped too, so that it reads the same on a terminal. */
-export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape)}\n`;
+export function jsonText(value: unknown, replacer?: (key: string, part: unknown) => unknown): string {
+  return `${JSON.stringify(value, replacer, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape)}\n`;
 }
 
 export async function yamlText(value: unknown): Promise<string> {
@@ -51,7 +51,7 @@ export async function yamlText(value: unknown): Promise<string> {
 export async function printRows<R extends Row>(format: Format, rows: R[], layout: Layout<R> = {}): Promise<void> {
   if (format === "json") return printExactly(jsonText(rows));
   if (format === "yaml") return printExactly(await yamlText(rows));
-  if (rows.length === 0) return note(layout.empty ?? "There are none.");
+  if (rows.length === 0) return layout.empty === "" ? undefined : note(layout.empty ?? "There are none.");
   const columns = layout.columns ?? Object.keys(rows[0] ?? {});
   if (format === "table") for (const line of tableLines(rows, columns)) print(...line);
   else

@@ -3,30 +3,40 @@ import { type App, openApp } from "../app/app.ts";
 import { requireProject, syncDags } from "../app/dag-folder.ts";
 import { readSettings, type SettingName, type Settings } from "../app/settings.ts";
 import type { EngineScope } from "../model/engine.ts";
+import { shellWord } from "../model/shell-word.ts";
 import type { Context } from "../operations/context.ts";
 import { note } from "./terminal.ts";
 
 interface Opening {
   /** `watched` for a command that sees runs through. `commands` if left out. */
   scope?: EngineScope;
-  /** False for a command that needs no DAG. `retry` also loads again the files that failed. */
-  dags?: false | "retry";
+  /** False for a command that needs no DAG. `retry` also loads again the files that failed; `later` loads none. */
+  dags?: false | "retry" | "later";
 }
 
 /** What a command runs in. It opens the app on request, and closes it when the command ends. */
 export class Session {
   readonly settings: Settings;
+  readonly #flags: Partial<Record<SettingName, string>>;
   #app: App | undefined;
 
   constructor(flags: Partial<Record<SettingName, string>>) {
     this.settings = readSettings(flags);
+    this.#flags = flags;
+  }
+
+  /** A command to paste into a shell, for the same installation as this one. */
+  suggest(...words: string[]): string {
+    const { dags, home } = this.#flags;
+    const where = [...(dags ? ["--dags", dags] : []), ...(home ? ["--home", home] : [])];
+    return ["millrace", ...words, ...where].map(shellWord).join(" ");
   }
 
   /** The app, with its catalog brought up to date with the DAG folder. */
   async app({ scope, dags }: Opening = {}): Promise<App> {
     if (dags !== false) requireProject(this.settings);
     this.#app ??= await openApp(this.settings, { scope, report: (message) => note(["yellow", message]) });
-    if (dags !== false) await syncDags(this.#app, dags === "retry" ? "failed" : undefined);
+    if (dags !== false && dags !== "later") await syncDags(this.#app, dags === "retry" ? "failed" : undefined);
     return this.#app;
   }
 

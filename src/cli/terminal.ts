@@ -57,6 +57,14 @@ export function printExactly(data: string | Uint8Array): Promise<void> {
   return new Promise((resolve) => (outputClosed.aborted ? resolve() : process.stdout.write(shown, () => resolve())));
 }
 
+/** Like `printExactly`, for bytes that come in pieces, which may end inside a character. */
+export async function printStream(pieces: AsyncIterable<Uint8Array>): Promise<void> {
+  const decoder = new TextDecoder();
+  for await (const piece of pieces) {
+    await printExactly(process.stdout.isTTY ? decoder.decode(piece, { stream: true }) : piece);
+  }
+}
+
 let liveLines: string[] = [];
 
 function writeAbove(text: string, lines: string[]): void {

@@ -1,5 +1,7 @@
+import { formatDuration } from "../model/duration.ts";
+import type { RunRecord } from "../model/runs.ts";
 import type { LoadProblem, Place } from "../model/spec.ts";
-import { note, type Style } from "./terminal.ts";
+import { note, type Span, type Style } from "./terminal.ts";
 
 const STATE_STYLES = new Map<string, Style>([
   ["success", "green"],
@@ -38,4 +40,30 @@ export function placeText(dagsFolder: string, { file, line, column }: Place): st
 export function showProblem(dagsFolder: string, { place, message, sourceLine }: LoadProblem, write = note): void {
   write(["bold", placeText(dagsFolder, place)], `  ${message}`);
   showSourceLine(place, sourceLine, write);
+}
+
+/** `12ms`, `4.2s`, `1h5m` */
+export function elapsed(ms: number): string {
+  if (ms >= 1000 && ms < 60_000) return `${(ms / 1000).toFixed(1)}s`;
+  return formatDuration(ms < 1000 ? Math.max(1, Math.round(ms)) : Math.round(ms / 1000) * 1000);
+}
+
+/** `3 success, 1 failed` */
+export function stateCounts(counts: Partial<Record<string, number>>): string {
+  const some = Object.entries(counts).filter(([, count]) => count);
+  return some.map(([state, count]) => `${count} ${state}`).join(", ");
+}
+
+const LONGEST_LINE = 200;
+
+/** As much of a reason as one line of progress can hold. */
+export function firstLine(text: string): string {
+  const line = text.split(/[\r\n]/, 1)[0]?.slice(0, LONGEST_LINE) ?? "";
+  return line.length < text.trimEnd().length ? `${line} ...` : line;
+}
+
+/** A run's state, how long it took, and why. */
+export function runLine({ dagId, runId, state, reason, startDate, endDate }: RunRecord): Span[] {
+  const took = startDate !== null && endDate !== null ? ` in ${elapsed(endDate - startDate)}` : "";
+  return [`${dagId} ${runId}  `, [stateStyle(state), state], took, reason === null ? "" : `: ${firstLine(reason)}`];
 }

@@ -114,6 +114,8 @@ export interface InstanceFilter {
 export interface InstanceStore {
   /** By run key, task id and map index. */
   list(filter: InstanceFilter, page?: Page): Promise<InstanceRecord[]>;
+  /** How many instances each task of a run has in each state. */
+  counts(runKey: number): Promise<{ taskId: string; state: TaskState; count: number }[]>;
   /** The history of an instance, oldest first. It holds the latest try only if that was cleared, or will be run again. */
   earlierTries(key: InstanceKey): Promise<TryRecord[]>;
   /** By run key, task id and map index. */

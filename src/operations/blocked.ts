@@ -113,9 +113,9 @@ class Inquiry {
   }
 }
 
-/** The words after `millrace` that run a failed run's failed tasks again. */
-export function resumeCommand({ dagId, runId }: RunRecord): string[] {
-  return ["tasks", "clear", dagId, "--run-id", runId, "--only-failed", "--yes", "--wait"];
+/** The words after `millrace` that run a failed run's failed tasks again, or those of the runs that `which` selects. */
+export function resumeCommand({ dagId, runId }: RunRecord, which = ["--run-id", runId]): string[] {
+  return ["tasks", "clear", dagId, ...which, "--only-failed", "--yes", "--wait"];
 }
 
 /**

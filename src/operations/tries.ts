@@ -55,7 +55,7 @@ export async function isTryOpen({ store }: Context, { runKey, taskId, mapIndex, 
   return isLive(instance.state) || (betweenPokes && ["up_for_reschedule", "scheduled"].includes(instance.state));
 }
 
-/** A log from its start. With `follow`, it goes on until the try ends or `signal` aborts. */
+/** A log from its start. With `follow`, it goes on until the try ends, no engine is left, or `signal` aborts. */
 export async function* readLog(
   context: Context,
   key: TryKey,
@@ -66,7 +66,7 @@ export async function* readLog(
   while ((page.more || open) && !signal?.aborted) {
     await context.until(async () => {
       // Asked before the read, so that no line written just before the end is missed.
-      open &&= await isTryOpen(context, key);
+      open &&= (await isTryOpen(context, key)) && (await context.store.leader()) !== undefined;
       page = await context.store.logs.read(key, page.cursor, LOG_PAGE_BYTES);
       return page.bytes.length > 0 || !open;
     }, signal);

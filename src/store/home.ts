@@ -7,6 +7,7 @@ export const HOME_FILES = {
   lock: "engine.lock",
   hints: "hints",
   key: "secret.key",
+  unfinished: "unfinished",
 };
 
 /** Never opens a file that exists: closing it would drop this process's SQLite locks on it. */

@@ -35,6 +35,11 @@ export function instanceStore(db: Database): InstanceStore {
 
   return {
     list: (filter, page) => instances.read(db, sql`${matching(filter)} ${paged(page)}`),
+    counts: (runKey) =>
+      db.query(
+        sql`select task_id as "taskId", state, cast(count(*) as integer) as count from instances
+          where run_key = ${runKey} group by task_id, state`,
+      ),
     earlierTries: (key) => tries.read(db, sql`where ${ofInstance(key)} order by try_number`),
     outputs: (filter) => outputs.read(db, matching(filter)),
     async previous({ dagId, taskId, mapIndex, before, state }) {
