@@ -16,7 +16,8 @@ type Arguments<Usage> = Usage extends `${infer Word} ${infer Rest}`
 export type Values<Options> = { [Name in keyof Options]: Options[Name] extends CliOption<infer T> ? T : never };
 
 /** 0 or nothing when done, and 1 when a run or check failed. Wrong input is thrown as a `UserError`, which gives 2. */
-export type Outcome = Promise<number | undefined> | Promise<void>;
+// biome-ignore lint/suspicious/noConfusingVoidType: a command may return what a printing function does
+type Outcome = Promise<number | void>;
 
 interface Description<Options> {
   summary: string;

@@ -114,10 +114,10 @@ const create = command(
     const app = await session.app({ scope: input.wait ? "watched" : "commands" });
     const context = app.context();
     await warnOfBrokenFile(session, context, input.dagId);
-    if (input.dryRun) return printPreview(context, input.output, input).then(() => 0);
+    if (input.dryRun) return printPreview(context, input.output, input);
     const backfill = await createBackfill(context, input);
     await printBackfills(context, input.output, [backfill]);
-    return input.wait ? follow(session, app, backfill) : noteWhatHolds(session, context, backfill).then(() => 0);
+    return input.wait ? follow(session, app, backfill) : noteWhatHolds(session, context, backfill);
   },
 );
 

@@ -71,7 +71,7 @@ const clear = command(
     const [first, second] = runs;
     if (first === undefined) return 0;
     const resume = second === undefined ? ["run", dagId, "--run-id", first.runId] : ["start", "--until-idle"];
-    if (!input.wait) return noteWhoRunsIt(session, context, resume).then(() => 0);
+    if (!input.wait) return noteWhoRunsIt(session, context, resume);
     const { seeThrough } = await import("../follow/see-through.ts");
     const work = { dagId, keys: runs.map(({ key }) => key) };
     return (await seeThrough(session, app, work, `To resume: ${session.suggest(...resume)}`)).status;
