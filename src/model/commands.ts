@@ -55,9 +55,12 @@ export interface Plan {
 
 /** Each change that only the engine may make: its fields, and its result. */
 interface CommandTable {
-  /** A run that exists already (same id, or same interval) is returned as it is. `watch` as in the command of that name. */
+  /**
+   * A run that exists already (same id, or same interval) is returned as it is. `watch` as in the command of that name.
+   * A pause holds a run that is made `byTask`, but not one that a person asks for.
+   */
   create_runs: [
-    { dagId: string; runs: RunRequest[]; conf: JsonObject | null; watch: boolean },
+    { dagId: string; runs: RunRequest[]; conf: JsonObject | null; watch: boolean; byTask?: boolean },
     { key: number; runId: string; created: boolean }[],
   ];
   /** Asks a temporary host to run these too, and a backfill's runs as it makes them. */

@@ -8,7 +8,9 @@ export type RunType = "scheduled" | "manual" | "backfill" | "asset_triggered";
 export interface Halt {
   cause: "timeout" | "mark";
   state: "success" | "failed";
+  /** Follows the words "the run". */
   reason: string;
+  at: number;
 }
 
 /** How a finished run's task instances ended. */

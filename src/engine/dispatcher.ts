@@ -1,0 +1,135 @@
+import type { EngineOptions } from "../model/engine.ts";
+import { isUserError } from "../model/errors.ts";
+import type { Executor } from "../model/executor.ts";
+import type { ExecutorName } from "../model/spec.ts";
+import type { Placement, TryRequest, TryResult } from "../model/tries.ts";
+
+/** A try that an executor has, until its result is committed. */
+export interface SentTry {
+  readonly token: string;
+  readonly runKey: number;
+  readonly executor: Executor | null;
+  startedAt: number | undefined;
+  worker: string | undefined;
+}
+
+/** `running` is stored this late, so that a short try costs no write between `queued` and its end. */
+const RUNNING_DELAY_MS = 25;
+
+/** The engine's side of its executors. It outlasts a failed commit, since the tries that it has sent do. */
+export class Dispatcher {
+  readonly sent = new Map<string, SentTry>();
+  /** Not yet committed, oldest first. */
+  readonly results: TryResult[] = [];
+  readonly #options: EngineOptions;
+  readonly #wake: () => void;
+  readonly #executors = new Map<ExecutorName, Executor>();
+  readonly #tokenPrefix: string;
+  #tokens = 0;
+  #cancelDelay: (() => void) | undefined;
+  /** Whether it is time to store which tries have started. */
+  startsDue = false;
+
+  constructor(options: EngineOptions, wake: () => void) {
+    this.#options = options;
+    this.#wake = wake;
+    const part = (): string => Math.floor(options.random() * 2 ** 48).toString(36);
+    this.#tokenPrefix = `${part()}${part()}-`;
+  }
+
+  newToken(): string {
+    return this.#tokenPrefix + (this.#tokens++).toString(36);
+  }
+
+  /** Whether this engine made the token. */
+  made(token: string): boolean {
+    return token.startsWith(this.#tokenPrefix);
+  }
+
+  /** The tries that would die with this process. */
+  local(): SentTry[] {
+    return [...this.sent.values()].filter(({ executor }) => !executor?.outlivesScheduler);
+  }
+
+  start(name: ExecutorName, request: TryRequest, placement: Placement): void {
+    const { token, runKey } = request;
+    const executor = this.#executor(name);
+    if (typeof executor !== "string") {
+      this.#track(token, runKey, executor);
+      executor.start(request, placement);
+      return;
+    }
+    this.#track(token, runKey, null);
+    const error = { name: "ExecutorError", message: executor, stack: null, place: null };
+    this.#finished({ token, outcome: { kind: "failed", error } });
+  }
+
+  /** Without its executor a try is left as it is: it may be alive, so it must not run again. */
+  adopt(name: ExecutorName, token: string, runKey: number): void {
+    const executor = this.#executor(name);
+    if (typeof executor === "string") {
+      this.#options.onTrouble?.(`A try on the ${name} executor cannot be followed. ${executor}`);
+      return;
+    }
+    this.#track(token, runKey, executor);
+    executor.adopt(token);
+  }
+
+  stop(token: string, reason: string): void {
+    this.sent.get(token)?.executor?.stop(token, reason);
+  }
+
+  /** The first `count` results are committed. */
+  acknowledge(count: number): void {
+    for (const { token } of this.results.splice(0, count)) {
+      const sent = this.sent.get(token);
+      this.sent.delete(token);
+      if (sent !== undefined) sent.executor?.acknowledge(token);
+      else for (const executor of this.#executors.values()) executor.acknowledge(token);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(Array.from(this.#executors.values(), (executor) => executor.close()));
+    this.#cancelDelay?.();
+  }
+
+  #track(token: string, runKey: number, executor: Executor | null): void {
+    this.sent.set(token, { token, runKey, executor, startedAt: undefined, worker: undefined });
+  }
+
+  /** The executor, or why it is not set up. */
+  #executor(name: ExecutorName): Executor | string {
+    let executor = this.#executors.get(name);
+    if (executor !== undefined) return executor;
+    try {
+      executor = this.#options.executor(name);
+    } catch (error) {
+      if (isUserError(error)) return error.message;
+      throw error;
+    }
+    this.#executors.set(name, executor);
+    executor.connect({
+      started: (token, worker) => this.#started(token, worker),
+      finished: (result) => this.#finished(result),
+    });
+    return executor;
+  }
+
+  #started(token: string, worker: string | undefined): void {
+    const sent = this.sent.get(token);
+    if (sent === undefined) return;
+    sent.startedAt ??= this.#options.clock.now();
+    sent.worker = worker;
+    this.#cancelDelay ??= this.#options.clock.after(RUNNING_DELAY_MS, () => {
+      this.#cancelDelay = undefined;
+      this.startsDue = true;
+      this.#wake();
+    });
+  }
+
+  #finished(result: TryResult): void {
+    this.results.push(result);
+    this.#wake();
+  }
+}

@@ -1,0 +1,90 @@
+import { LIMIT_SETTINGS } from "../model/limits.ts";
+import { type Cause, newInstance } from "../model/runs.ts";
+import { isFinal } from "../model/states.ts";
+import { decodeValue, type EncodedValue, encodeValue, pickPath } from "../model/values.ts";
+import type { Mapping } from "../rules/dag-graph.ts";
+import { cellsOf } from "../rules/run-graph.ts";
+import type { ActiveCell, ActiveRun, ActiveTask } from "./active-run.ts";
+import { announceInstance } from "./announce.ts";
+import type { Memory } from "./memory.ts";
+import { outputOf } from "./outputs.ts";
+import { decide, reset } from "./transitions.ts";
+
+const isWaiting = ({ record }: ActiveCell): boolean => !isFinal(record.state) && record.token === null;
+
+/** From a mapped source, `pick` takes the field of each instance's output. */
+function picked(output: unknown, path: string[], mapped: boolean): unknown {
+  return mapped ? (output as unknown[]).map((each) => pickPath(each, path)) : pickPath(output, path);
+}
+
+/** A mapping's items, or why it has none. */
+async function readItems(memory: Memory, run: ActiveRun, { spec, source }: Mapping): Promise<EncodedValue[] | string> {
+  const { over } = spec;
+  const name = "items" in over ? "its list" : `the output of ${[over.taskId, ...over.path].join(".")}`;
+  const output = source === null ? undefined : await outputOf(memory.store, run, source);
+  const list = "items" in over ? over.items : picked(decodeValue(output), over.path, source?.mapping !== null);
+  if (!Array.isArray(list)) {
+    const found = list === undefined || list === null ? String(list) : `of type ${typeof list}`;
+    return `it maps over ${name}, which is ${found}. Return an array, or pick the field that holds one`;
+  }
+  const { maxMapLength } = memory.options.limits;
+  if (list.length > maxMapLength) {
+    const wayOut = `Map over batches, or raise ${LIMIT_SETTINGS.maxMapLength}`;
+    return `${name} has ${list.length} items, and a task may map over ${maxMapLength}. ${wayOut}`;
+  }
+  return "items" in over ? over.items : Array.from(list, (item) => encodeValue(item));
+}
+
+/** Gives a task an instance for each item. Those of an earlier list are kept where they are final or live. */
+function fit(memory: Memory, task: ActiveTask, length: number): void {
+  const { run, node, whole } = task;
+  const { key } = run.record;
+  const add = (mapIndex: number): ActiveCell => run.add(task, newInstance(key, node.spec.id, mapIndex));
+  const surplus = task.indexed.slice(length).filter(isWaiting);
+  if (length === 0 && whole === null && surplus.length > 0) add(-1);
+
+  // What ended the stand-in, such as a mark or a failed upstream, holds for each index.
+  const ended = whole !== null && isFinal(whole.record.state) ? whole.record : undefined;
+  for (let index = 0; index < length; index++) {
+    const present = task.indexed[index];
+    if (present !== undefined && present.record.state !== "removed") continue;
+    const cell = present ?? add(index);
+    if (whole?.record.ledger?.onceEpoch) cell.record.ledger = { onceEpoch: whole.record.ledger.onceEpoch };
+    reset(memory, cell, null);
+    if (ended !== undefined) decide(memory, cell, ended.state, ended.reason ?? "", ended.report?.cause);
+  }
+  if (length > 0 && whole !== null) {
+    run.removeWhole(task);
+    memory.turn.instances.delete(whole.record);
+    memory.turn.changes.removedInstances.push(whole.record);
+  }
+  for (const cell of surplus) decide(memory, cell, "removed", `its list now has ${length} items`);
+}
+
+function endAll(memory: Memory, task: ActiveTask, state: "skipped" | "failed", reason: string, cause: Cause): void {
+  for (const cell of cellsOf(task).filter(isWaiting)) {
+    decide(memory, cell, state, reason, cause);
+    announceInstance(memory, cell, state === "failed" ? "callbacks" : "observers");
+  }
+}
+
+/** Reads the list that a task maps over, and fits every task of the mapping to it. */
+export async function expand(memory: Memory, { run, node }: ActiveTask): Promise<void> {
+  const { mapping } = node;
+  // Another task of the same group may have asked first.
+  if (mapping === null || run.lists.has(mapping)) return;
+  const items = await readItems(memory, run, mapping);
+  const cause: Cause = { kind: "map_source", taskId: (mapping.source ?? node).spec.id };
+  for (const member of mapping.members) {
+    const task = run.taskAt(member);
+    if (typeof items === "string") {
+      endAll(memory, task, "failed", items, cause);
+      continue;
+    }
+    fit(memory, task, items.length);
+    if (items.length === 0) endAll(memory, task, "skipped", "the list that it maps over is empty", cause);
+    for (const other of [member, ...member.downstream, ...member.watchers]) run.unsettle(run.taskAt(other));
+  }
+  if (typeof items !== "string") run.lists.set(mapping, items);
+  memory.stirredRuns.add(run);
+}

@@ -1,0 +1,50 @@
+import type { InstanceKey } from "../model/runs.ts";
+import type { OutputRecord, Store } from "../model/store.ts";
+import { type EncodedValue, encodeList } from "../model/values.ts";
+import type { TaskNode } from "../rules/dag-graph.ts";
+import type { ActiveRun } from "./active-run.ts";
+
+function byRun<T extends InstanceKey>(records: T[]): Map<number, T[]> {
+  const groups = new Map<number, T[]>();
+  for (const record of records) {
+    if (groups.has(record.runKey)) groups.get(record.runKey)?.push(record);
+    else groups.set(record.runKey, [record]);
+  }
+  return groups;
+}
+
+/** Each output at its own index, with `undefined` for an instance that has none. */
+function asList(outputs: OutputRecord[], length: number): EncodedValue {
+  const values = new Array<EncodedValue | undefined>(length).fill(undefined);
+  for (const { mapIndex, value } of outputs) if (mapIndex >= 0 && mapIndex < length) values[mapIndex] = value;
+  return encodeList(values);
+}
+
+/** A task's output in a run. A mapped task's is an array, unless `mapIndex` picks one of them. */
+export async function outputOf(
+  store: Store,
+  run: ActiveRun,
+  node: TaskNode,
+  mapIndex?: number,
+): Promise<EncodedValue | undefined> {
+  const outputs = await store.instances.outputs({ runKeys: [run.record.key], taskIds: [node.spec.id], mapIndex });
+  if (node.mapping === null || mapIndex !== undefined) return outputs[0]?.value;
+  return asList(outputs, run.taskAt(node).indexed.findLastIndex(({ record }) => record.state !== "removed") + 1);
+}
+
+/** Like `outputOf`, as an array with an entry for each of several runs. */
+export async function outputsOver(
+  store: Store,
+  runKeys: number[],
+  node: TaskNode,
+  mapIndex?: number,
+): Promise<EncodedValue> {
+  const filter = { runKeys, taskIds: [node.spec.id], mapIndex };
+  const outputs = byRun(await store.instances.outputs(filter));
+  if (node.mapping === null || mapIndex !== undefined)
+    return encodeList(runKeys.map((key) => outputs.get(key)?.[0]?.value));
+  const instances = byRun(await store.instances.list(filter));
+  const lengthIn = (key: number): number =>
+    (instances.get(key)?.findLast(({ state }) => state !== "removed")?.mapIndex ?? -1) + 1;
+  return encodeList(runKeys.map((key) => asList(outputs.get(key) ?? [], lengthIn(key))));
+}
