@@ -48,3 +48,11 @@ export function url(schemes: string[], example: string): Reader<string> {
     throw new UserError(`that is not a URL like ${example}.`);
   };
 }
+
+/** A URL that a path can be added to. */
+export const webAddress: Reader<string> = (given) => {
+  const example = "https://example.com/millrace";
+  const address = url(["http", "https"], example)(given);
+  if (URL.canParse(address) && !/[?#@;]/.test(address)) return address;
+  throw new UserError(`that is not a URL like ${example}, with no login, query or fragment.`);
+};

@@ -2,7 +2,18 @@ import { formatDuration } from "../model/duration.ts";
 import { isUserError, UserError } from "../model/errors.ts";
 import { DEFAULT_LIMITS, LIMIT_SETTINGS, type Limits } from "../model/limits.ts";
 import { EXECUTOR_NAMES } from "../model/spec.ts";
-import { oneOf, path, positiveDuration, type Reader, text, url, wholeNumber, yesOrNo } from "./setting-values.ts";
+import {
+  list,
+  oneOf,
+  path,
+  positiveDuration,
+  type Reader,
+  text,
+  url,
+  webAddress,
+  wholeNumber,
+  yesOrNo,
+} from "./setting-values.ts";
 
 export interface Setting<T = unknown> {
   variable: string;
@@ -117,8 +128,20 @@ export const SETTINGS = {
   },
   baseUrl: {
     variable: "MILLRACE_BASE_URL",
-    description: "Where people reach the web UI, for links in alerts; by default, the host and port",
-    read: url(["http", "https"], "https://millrace.example.com"),
+    description:
+      "Where people reach the web UI, for links and cookies, with any path prefix of a proxy; by default, the host and port",
+    read: webAddress,
+  },
+  allowedHosts: {
+    variable: "MILLRACE_ALLOWED_HOSTS",
+    description: "More host names that the web server answers to, beside localhost and that of the base URL",
+    read: list,
+  },
+  trustProxy: {
+    variable: "MILLRACE_TRUST_PROXY",
+    default: "false",
+    description: "Whether all requests come through a proxy that adds the client's address to X-Forwarded-For",
+    read: yesOrNo,
   },
   pausedByDefault: {
     variable: "MILLRACE_DAGS_ARE_PAUSED_AT_CREATION",

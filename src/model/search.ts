@@ -10,7 +10,7 @@ export interface Condition {
   /** Found anywhere in the text, in any case. `%` stands for any run of characters, and `_` for one. */
   like?: string;
   /** For a field that is a flat object: the values that it must have. */
-  holds?: Record<string, string | number>;
+  holds?: Record<string, string | number | undefined>;
   gte?: number;
   gt?: number;
   lte?: number;
@@ -78,6 +78,8 @@ export interface SearchStore {
   instances(search: Search<InstanceField>, withOutput?: boolean): Promise<Found<InstanceInRun>>;
   audit(search: Search<AuditField>): Promise<Found<AuditRecord & { id: number }>>;
   assetEvents(search: Search<AssetEventField>): Promise<Found<AssetEventRecord>>;
+  /** The runs whose span of asset events reaches into that of `eventIds`. */
+  runsCausedBy(eventIds: number[]): Promise<RunRecord[]>;
   runCounts(where: Where<RunField>): Promise<{ dagId: string; state: RunState; count: number }[]>;
   /** Each DAG's latest runs by logical date, oldest first. */
   recentRuns(perDag: number): Promise<Map<string, (RecentRun & { key: number })[]>>;

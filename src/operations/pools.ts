@@ -34,6 +34,10 @@ export async function listPools(context: Context): Promise<PoolUsage[]> {
   return [...pools.values()];
 }
 
+export function openSlots({ slots, running, queued }: PoolUsage): number {
+  return slots === -1 ? Number.POSITIVE_INFINITY : Math.max(0, slots - running - queued);
+}
+
 export async function findPool(context: Context, name: string): Promise<PoolUsage> {
   const pools = await listPools(context);
   const pool = pools.find((other) => other.name === name);

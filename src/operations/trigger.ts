@@ -3,7 +3,7 @@ import type { CommandResult, RunRequest } from "../model/commands.ts";
 import { invariant, UserError } from "../model/errors.ts";
 import { type RunRecord, runIdFor } from "../model/runs.ts";
 import type { JsonObject } from "../model/spec.ts";
-import type { Tick } from "../model/timetable.ts";
+import type { Interval, Tick } from "../model/timetable.ts";
 import { timetableOf } from "../rules/timetable.ts";
 import { acceptConf } from "./conf.ts";
 import type { Context } from "./context.ts";
@@ -18,6 +18,8 @@ export interface TriggerInput {
   dagId: string;
   /** Left out for a side run on the latest complete interval. */
   date?: DateInput;
+  /** Takes the place of `date`, for a side run on an interval that the schedule need not have. */
+  interval?: Interval;
   runId?: string;
   conf?: JsonObject | null;
   /** Makes asking again harmless. */
@@ -47,14 +49,14 @@ function sideRun(tick: Tick, now: number): RunRequest {
 
 /** Makes one run. If its interval or its id has a run already, that one is returned as it is. */
 export async function triggerRun(context: Context, input: TriggerInput): Promise<{ run: RunRecord; created: boolean }> {
-  const { dagId, date, runId } = input;
+  const { dagId, date, interval, runId } = input;
   if (runId !== undefined) checkRunId(runId);
   const { version, spec } = await findRunnableDag(context, dagId);
   const now = context.clock.now();
   const tick = date === undefined ? timetableOf(spec).latest(now) : tickFor(spec, date);
   const conf = await acceptConf(context, version, input.conf);
-  const ownsInterval = date !== undefined && conf === null && tick.end <= now;
-  const request = ownsInterval ? { tick, side: false } : sideRun(tick, now);
+  const ownsInterval = date !== undefined && interval === undefined && conf === null && tick.end <= now;
+  const request = ownsInterval ? { tick, side: false } : sideRun({ ...tick, ...interval }, now);
   const runs = [{ ...request, runId: runId ?? request.runId }];
   const [made] = await context.send({ type: "create_runs", dagId, runs, conf, watch: false }, input.commandId);
   invariant(made, "a run is returned for each request");

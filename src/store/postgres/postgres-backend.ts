@@ -9,6 +9,7 @@ import { serverAt } from "./server.ts";
 
 /** A leader keeps two of them. */
 const CONNECTIONS = 8;
+const SEARCH_CONNECTIONS = 4;
 /** Each statement is written for an index, and a plan that was made while a table was empty would scan it. */
 const PLANNING = "set enable_seqscan = off; set enable_mergejoin = off; set enable_hashjoin = off";
 /** As on SQLite, a log's last lines need not outlive a power cut. */
@@ -17,12 +18,15 @@ const WITHOUT_FLUSH = raw("select set_config('synchronous_commit', 'off', true)"
 export async function postgresBackend(databaseUrl: string, leaderTimeoutMs: number): Promise<Backend> {
   const server = await serverAt(databaseUrl);
   const db = new ConnectionPool(server, CONNECTIONS, PLANNING);
+  // Its own connections, which may scan, so that slow searches leave the engine all of its own.
+  const searchDb = new ConnectionPool(server, SEARCH_CONNECTIONS, "set jit = off");
   const hints = notifications(server);
   let term: Term | undefined;
   await migrate(db, server.place);
 
   return {
     db,
+    searchDb,
     logDb: { query: (statement) => db.query(statement), write: (writes) => db.write([WITHOUT_FLUSH, ...writes]) },
     async commit(writes, hint) {
       if (!term) throw new DeposedError("This process has not taken the lock.");
@@ -40,7 +44,7 @@ export async function postgresBackend(databaseUrl: string, leaderTimeoutMs: numb
     async close() {
       hints.close();
       await term?.release();
-      await db.close();
+      await Promise.all([db.close(), searchDb.close()]);
     },
   };
 }

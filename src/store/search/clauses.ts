@@ -23,7 +23,7 @@ function tests(column: string, condition: Condition): Sql[] {
       sql`${raw(column)} ${byDialect({ sqlite: sql`like ${pattern}`, postgres: sql`ilike ${pattern} escape ''` })}`,
     );
   }
-  for (const field of Object.entries(condition.holds ?? {})) {
+  for (const field of Object.entries(condition.holds ?? {}).filter(([, value]) => value !== undefined)) {
     // As text, since PostgreSQL's JSON functions refuse some valid JSON. Inside a string, the quotes would be escaped.
     const pair = `,${field.map((part) => JSON.stringify(part)).join(":")},`;
     const fields = raw(`',' || rtrim(ltrim(${column}, '{'), '}') || ','`);

@@ -1,7 +1,7 @@
 import type { SearchStore, TaskSummary } from "../../model/search.ts";
 import type { RecentRun } from "../../model/views.ts";
 import type { Reader } from "../database.ts";
-import { byDialect, oneOf, paged, sql, where } from "../sql.ts";
+import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import { assetEvents, audit, runs, tries } from "../tables.ts";
 import { cellsOf } from "./cells.ts";
 import { conditionsOf, searchTable } from "./clauses.ts";
@@ -16,6 +16,18 @@ export function searchStore(db: Reader): SearchStore {
     instances: (search, withOutput = false) => searchInstances(db, search, withOutput),
     audit: (search) => searchTable(db, audit, AUDIT_COLUMNS, "id", search),
     assetEvents: (search) => searchTable(db, assetEvents, ASSET_EVENT_COLUMNS, "id", search),
+    async runsCausedBy(eventIds) {
+      if (eventIds.length === 0) return [];
+      const end = (index: number): Sql =>
+        byDialect({
+          sqlite: raw(`asset_events ->> ${index}`),
+          postgres: raw(`(asset_events::json ->> ${index})::bigint`),
+        });
+      return runs.read(
+        db,
+        sql`where asset_events is not null and ${end(0)} < ${Math.max(...eventIds)} and ${end(1)} >= ${Math.min(...eventIds)}`,
+      );
+    },
     runCounts: (filter) =>
       db.query(sql`select dag_id as "dagId", state, count(*) as count from runs
         ${where(...conditionsOf(filter, RUN_COLUMNS))} group by state, dag_id`),
