@@ -5,7 +5,8 @@ import { SMTPServer } from "smtp-server";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { dag, email, slack, webhook } from "../../src/sdk/index.ts";
 import { slackEndpoint } from "../../src/sdk/notifiers/slack.ts";
-import { callBack, connectionOf, hostWith } from "../support/in-process.ts";
+import { callBack, callbackRecord, connectionOf, hostWith } from "../support/in-process.ts";
+import { openPool } from "../support/pool.ts";
 
 type Reply = [status: number, body?: string, headers?: Record<string, string>];
 
@@ -185,6 +186,15 @@ describe("email", () => {
     ]) {
       expect(mails[0]!.raw).toContain(line);
     }
+  });
+
+  test("works in a task's process, which loads the mailer only now", async () => {
+    const { mails, connection } = await smtpServer();
+    const source = `import { email, listener } from "millrace"; export default listener({ onDagRunFailed: email({ to: "${to}" }) });`;
+    const { pool, bundle } = await openPool(source, { services: connectionOf(connection) as any });
+    const record = callbackRecord({ kind: "listener", event: "onDagRunFailed", index: 0 });
+    expect(await pool.runCallback({ ...record, bundle: bundle.hash })).toBeNull();
+    expect(mails[0]!.raw).toContain("Subject: [Millrace] orders failed");
   });
 
   test("keeps a subject from adding headers", async () => {

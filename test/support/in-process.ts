@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { CallbackFacts, CallbackTarget } from "../../src/model/callbacks.ts";
+import type { CallbackFacts, CallbackRecord, CallbackTarget } from "../../src/model/callbacks.ts";
 import { DEFAULT_LIMITS, type Limits } from "../../src/model/limits.ts";
 import type { ConnectionRecord } from "../../src/model/records.ts";
 import type { TryNotes } from "../../src/model/runs.ts";
@@ -56,12 +56,7 @@ export function tryTask(dag: { dagId: string }, taskId: string, more: Partial<Tr
   );
 }
 
-export function callBack(
-  exported: unknown,
-  target: CallbackTarget,
-  more: Partial<CallbackFacts> = {},
-  host = hostWith(),
-) {
+export function callbackRecord(target: CallbackTarget, more: Partial<CallbackFacts> = {}): CallbackRecord {
   const facts: CallbackFacts = {
     ...RUN,
     dagId: "orders",
@@ -76,6 +71,8 @@ export function callBack(
     logUrl: "http://127.0.0.1:8080/dags/orders/runs/r/tasks/load",
     ...more,
   };
-  const record = { id: 1, runKey: 1, bundle: "b", target, facts, attempts: 0, dueAt: 0, error: null };
-  return executeCallback(fileOf(exported), { ...record, state: "pending" }, host);
+  return { id: 1, runKey: 1, bundle: "b", target, facts, state: "pending", attempts: 0, dueAt: 0, error: null };
 }
+
+export const callBack = (exported: unknown, target: CallbackTarget, more?: Partial<CallbackFacts>, host = hostWith()) =>
+  executeCallback(fileOf(exported), callbackRecord(target, more), host);
