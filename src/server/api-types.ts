@@ -11,6 +11,7 @@ import type { z } from "zod";
 import type { Role, TokenRecord, User } from "../model/accounts.ts";
 import type { ClearRequest, MarkRequest, Plan } from "../model/commands.ts";
 import type { ReprocessBehavior } from "../model/records.ts";
+import type { WorkerView } from "../model/remote.ts";
 import type { RunRecord, RunType } from "../model/runs.ts";
 import type { JsonObject } from "../model/spec.ts";
 import type { RunState, TaskState } from "../model/states.ts";
@@ -19,6 +20,7 @@ import type * as resources from "./schemas/resources.ts";
 
 export type { Role, TokenRecord, User } from "../model/accounts.ts";
 export type { Plan } from "../model/commands.ts";
+export type { WorkerView } from "../model/remote.ts";
 export type { CheckResult, RunRecord, RunType, TaskError, TryRecord } from "../model/runs.ts";
 export type { DagSpec, GroupSpec, JsonObject, LoadProblem, PolicySpec, TaskSpec } from "../model/spec.ts";
 export type { RunState, TaskState } from "../model/states.ts";
@@ -81,6 +83,7 @@ export interface Endpoints {
   "GET /ui/events": { reply: views.ChangeNotice };
 
   "GET /ui/home": { reply: views.Home };
+  "GET /ui/workers": { reply: WorkerView[] };
   /** The newest version, unless one is named (a run has its `version`). */
   "GET /ui/dags/{dag_id}": { query: { version?: string }; reply: views.DagStructure };
   "GET /ui/dags/{dag_id}/code": { query: { version?: string }; reply: views.VersionCode };

@@ -43,10 +43,10 @@ function reportFailures(session: Session, app: App): { success: number; failed: 
 }
 
 async function serve(app: App): Promise<{ close(): Promise<void> }> {
-  const { startServer } = await import("../../server/server.ts").catch((error) => Promise.reject(error));
-  const server = await startServer(app, app.report);
+  const { startServer } = await import("../../server/start-server.ts");
+  const server = await startServer(app);
   note("Millrace is at ", ["bold", server.url]);
-  if (server.signInLink !== null) note("Sign in with ", ["bold", server.signInLink]);
+  if (server.signInUrl !== undefined) note("Sign in with this link, which works once: ", ["bold", server.signInUrl]);
   return server;
 }
 

@@ -8,6 +8,7 @@ import { maskerFor } from "../../operations/masking.ts";
 import { codeOf, homeOf, structureOf } from "../../operations/overview.ts";
 import { runById } from "../../operations/runs.ts";
 import { findInstance, findTry, readLog } from "../../operations/tries.ts";
+import { listWorkers } from "../../operations/workers.ts";
 import { count, many } from "../listing.ts";
 import { route } from "../route.ts";
 import { runState, runType, taskState } from "../schemas/runs.ts";
@@ -44,6 +45,9 @@ async function tryAt(
 export const uiViewRoutes = [
   route("GET /ui/home", { role: "Viewer", summary: "What needs attention, and every DAG" }, ({ context, services }) =>
     homeOf(context, services.trouble()),
+  ),
+  route("GET /ui/workers", { role: "Viewer", summary: "The workers of the bullmq executor" }, ({ context }) =>
+    listWorkers(context),
   ),
   route(
     "GET /ui/dags/{dag_id}",
