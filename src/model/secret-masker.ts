@@ -1,3 +1,4 @@
+import { percentEncode } from "./percent-encode.ts";
 import type { ConnectionRecord } from "./records.ts";
 
 export const MASK = "***";
@@ -19,8 +20,8 @@ export function isSensitiveName(name: string): boolean {
 function spellings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const json = JSON.stringify(secret).slice(1, -1);
+  const strictlyEncoded = percentEncode(secret);
   return [
-    secret,
     secret.trim(),
     // As a log's bytes look to `maskStream`.
     bytes.toString("latin1"),
@@ -28,7 +29,11 @@ function spellings(secret: string): string[] {
     Buffer.from(json).toString("latin1"),
     // As `console.log` quotes it.
     json.replaceAll('\\"', '"'),
-    secret.replaceAll("'", "'\\''"),
+    // As a template writes it: as it is or with `tojson`, into a shell script or SQL; or with `urlencode`.
+    ...[secret, json.replace(/[^ -~]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)].flatMap(
+      (text) => [text, text.replaceAll("'", "'\\''"), text.replaceAll("'", "''")],
+    ),
+    ...[strictlyEncoded, strictlyEncoded.replaceAll("%2F", "/"), strictlyEncoded.replaceAll("%20", "+")],
     encodeURIComponent(bytes.toString()),
     new URLSearchParams({ s: secret }).toString().slice(2),
     Object.assign(new URL("http://host"), { password: secret }).password,

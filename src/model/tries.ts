@@ -30,6 +30,8 @@ export interface TryRequest extends TryKey {
   /** How often this try has been rescheduled or has poked. Its log goes on where it stopped. */
   reschedules?: number;
   assetEvents?: [number, number];
+  /** For `tasks render`: note the rendered fields, do no work and keep no log. */
+  renderOnly?: true;
 }
 
 export interface PolicyDecision {

@@ -81,7 +81,7 @@ export class ProcessPool {
         job: { kind: "try", request },
         hash,
         timeoutMs,
-        logKey: request,
+        logKey: request.renderOnly ? null : request,
         started,
         finish: (ending) => {
           this.#byToken.delete(token);

@@ -1,12 +1,12 @@
 import type { PolicyDecision, TryOutcome, TryRequest } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { inheritedOption } from "../sdk/definition.ts";
-import { endingOf } from "../sdk/endings.ts";
+import { adviceOf, endingOf } from "../sdk/endings.ts";
 import type { RetryPolicy } from "../sdk/retry-policies.ts";
 import { findTask, type LoadedFile } from "./loaded-file.ts";
 import { paramsOf } from "./params.ts";
 import { decide } from "./retry-policy.ts";
-import { outcomeOf, runBody } from "./run-body.ts";
+import { outcomeOf, renderFields, runBody } from "./run-body.ts";
 import { type Attempt, contextOf } from "./task-context.ts";
 import { taskErrorOf } from "./task-error.ts";
 import type { TryHost } from "./try-host.ts";
@@ -35,11 +35,15 @@ export async function executeTry(loaded: LoadedFile, request: TryRequest, host: 
     const attempt = await attemptOf(loaded, request, host);
     const ctx = contextOf(attempt);
     try {
+      if (request.renderOnly) return await renderFields(attempt, ctx);
       return outcomeOf(attempt, await runBody(attempt, ctx));
     } catch (thrown) {
       const outcome = outcomeOfThrow(thrown, host);
       if (outcome.kind !== "failed" || outcome.fatal) return outcome;
-      const decision = await askPolicy(attempt, ctx, thrown);
+      const own = await askPolicy(attempt, ctx, thrown);
+      const advice = (own?.action ?? "default") === "default" ? adviceOf(thrown) : undefined;
+      if (advice?.action === "fail") return { ...outcome, fatal: true };
+      const decision = advice ?? own;
       return decision === undefined ? outcome : { ...outcome, decision };
     }
   } catch (thrown) {

@@ -3,7 +3,7 @@ import type { InstanceKey } from "../model/runs.ts";
 import { decodeValue, type EncodedValue, encodeList, encodeValue } from "../model/values.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { FailTask } from "../sdk/endings.ts";
-import { storable } from "./storable.ts";
+import { storable } from "../sdk/storable.ts";
 import type { TryHost } from "./try-host.ts";
 
 /** A list of the one result, or else why it could not be kept: the effect has happened either way. */

@@ -4,10 +4,11 @@ import type { TryOutcome } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { mappedGroupOf } from "../sdk/definition.ts";
 import { FailTask } from "../sdk/endings.ts";
-import type { AnyKind } from "../sdk/task-kind.ts";
+import { storable } from "../sdk/storable.ts";
+import type { AnyKind, KindCall } from "../sdk/task-kind.ts";
+import { renderer } from "../sdk/templates/renderer.ts";
 import { branchChoice } from "./branch-choice.ts";
 import { judgeChecks } from "./check-results.ts";
-import { storable } from "./storable.ts";
 import type { Attempt } from "./task-context.ts";
 
 const MAX_LABEL_LENGTH = 250;
@@ -23,15 +24,10 @@ function noteLabel(label: Body, ctx: TaskContext, host: Attempt["host"]): void {
   }
 }
 
-/** Calls the user's function, or the `run` of the task's kind. */
-export function runBody({ task, request, host }: Attempt, ctx: TaskContext): unknown {
-  const label = (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
-  if (label !== undefined) noteLabel(label, ctx, host);
-  const { body, options, custom } = task;
-  if (custom === null) return (body as Body | undefined)?.(ctx);
-  return (custom as AnyKind).run({
-    body,
-    options,
+function kindCall({ task, request, host }: Attempt, ctx: TaskContext): KindCall<unknown, unknown> {
+  return {
+    body: task.body,
+    options: task.options,
     ctx,
     note: (notes) => host.note(notes),
     write: (text) => host.write(text),
@@ -40,7 +36,27 @@ export function runBody({ task, request, host }: Attempt, ctx: TaskContext): unk
     services: host.services,
     request,
     definition: task,
-  });
+  };
+}
+
+/** Calls the user's function, or the `run` of the task's kind. */
+export function runBody(attempt: Attempt, ctx: TaskContext): unknown {
+  const { task, host } = attempt;
+  const label = (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
+  if (label !== undefined) noteLabel(label, ctx, host);
+  if (task.custom === null) return (task.body as Body | undefined)?.(ctx);
+  return (task.custom as AnyKind).run(kindCall(attempt, ctx));
+}
+
+/** Leaves the task's rendered fields in the try's notes, and does none of its work. */
+export async function renderFields(attempt: Attempt, ctx: TaskContext): Promise<TryOutcome> {
+  const kind = attempt.task.custom as AnyKind | null;
+  const call = kindCall(attempt, ctx);
+  const render = renderer(call);
+  const asText = kind?.render ? {} : (kind?.templates?.(call.body, call.options) ?? {});
+  for (const [field, template] of Object.entries(asText)) await render.text(field, template);
+  await kind?.render?.(call);
+  return { kind: "success" };
 }
 
 /** What the body's result means for its kind of task. Throws `FailTask` for one that the kind cannot take. */

@@ -1,3 +1,4 @@
+import { messageOf } from "../model/errors.ts";
 import type { TaskKind } from "../model/spec.ts";
 import { triggerDagKind, waitForTaskKind } from "./cross-dag.ts";
 import {
@@ -7,6 +8,11 @@ import {
   type TaskDefinition,
   withDefinition,
 } from "./definition.ts";
+import { commandKind } from "./kinds/command.ts";
+import { httpKind } from "./kinds/http.ts";
+import { shellKind } from "./kinds/shell.ts";
+import { sparkKind } from "./kinds/spark.ts";
+import { sqlKind } from "./kinds/sql.ts";
 import type { Scope, ScopeTypes } from "./scope.ts";
 import { callerOf, type Site } from "./site.ts";
 import type { AnyKind } from "./task-kind.ts";
@@ -63,6 +69,11 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
     const [options, body] =
       rest.length > 1 || (nature.kind === "empty" && typeof rest[0] !== "function") ? rest : [undefined, rest[0]];
     const task: TaskDefinition = { type: "task", ...member(site, id, options), ...nature, body };
+    try {
+      task.body = (nature.custom as AnyKind | null)?.declare?.(body) ?? body;
+    } catch (error) {
+      dag.mistakes.push({ site, message: `task "${task.id}": ${messageOf(error)}` });
+    }
     dag.tasks.push(task);
     return withDefinition(new Handle(task), task);
   }
@@ -93,6 +104,11 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
     check: declaring(plain("check")),
     empty: declaring(plain("empty")),
     map: declaring(plain("task", "map")),
+    shell: method(shellKind),
+    command: method(commandKind),
+    http: method(httpKind),
+    sql: method(sqlKind),
+    spark: method(sparkKind),
     triggerDag: method(triggerDagKind),
     waitForTask: method(waitForTaskKind),
     use: located((site, [kind, ...args]) => addTask(natureOf(Object(kind)), site, args)),

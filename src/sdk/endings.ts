@@ -1,8 +1,9 @@
 import { type Duration, parseDuration } from "../model/duration.ts";
-import type { TryOutcome } from "../model/tries.ts";
+import type { PolicyDecision, TryOutcome } from "../model/tries.ts";
 
 // A DAG's packages may hold another copy of these classes, so they are known by a symbol and not by `instanceof`.
 const ENDING = Symbol.for("millrace.ending");
+const ADVICE = Symbol.for("millrace.advice");
 
 type Ending = Extract<TryOutcome, { kind: "skipped" | "reschedule" | "not_ready" }> | { kind: "fatal" };
 
@@ -50,4 +51,13 @@ export class NotReady extends Error {
 
 export function endingOf(thrown: unknown): Ending | undefined {
   return (thrown as { [ENDING]?: Ending } | null | undefined)?.[ENDING];
+}
+
+/** Says what should follow an error if the task's retry policy has no view of its own. */
+export function advise<T extends Error>(error: T, decision: PolicyDecision): T {
+  return Object.defineProperty(error, ADVICE, { value: decision });
+}
+
+export function adviceOf(thrown: unknown): PolicyDecision | undefined {
+  return (thrown as { [ADVICE]?: PolicyDecision } | null | undefined)?.[ADVICE];
 }

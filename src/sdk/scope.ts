@@ -2,6 +2,11 @@ import type { TriggerRule } from "../model/states.ts";
 import type { CatchupContext, TaskContext } from "./context.ts";
 import type { TriggerDagOptions, WaitForTaskOptions, WaitTarget } from "./cross-dag.ts";
 import type { AnyGroup, Inputs, InputValues, ItemOf, Over, TaskHandle } from "./handles.ts";
+import type { Argv } from "./kinds/command.ts";
+import type { HttpOptions, HttpRequest } from "./kinds/http.ts";
+import type { ProgramOptions } from "./kinds/program-options.ts";
+import type { SparkOptions } from "./kinds/spark.ts";
+import type { SqlOptions, SqlRow } from "./kinds/sql.ts";
 import type { TaskKind } from "./task-kind.ts";
 import type {
   CheckOptions,
@@ -104,6 +109,16 @@ export interface Scope<S extends ScopeTypes> {
     options: TaskOptions<I, Rule, Catchup> & MapOptions<O, S["params"], ItemOf<O>>,
     body: (ctx: ContextOf<S, I, Rule, Catchup, ItemOf<O, Rule>>) => R,
   ) => TaskHandle<Awaited<R>, true>;
+  /** Runs a bash script, which is a template. Its output is the last line of stdout, and exit code 99 skips it. */
+  readonly shell: KindMethod<S, string, ProgramOptions, string>;
+  /** Runs a program with no shell. Each argument is a template, and the rest is as for `shell`. */
+  readonly command: KindMethod<S, Argv, ProgramOptions, string>;
+  /** Sends a request. Its output is the answer's body, parsed if it is JSON. */
+  readonly http: KindMethod<S, string | HttpRequest, HttpOptions, unknown>;
+  /** Runs statements, or a `.sql` file, in one transaction. Its output is the rows of the last one. */
+  readonly sql: KindMethod<S, string, SqlOptions, SqlRow[]>;
+  /** Runs an application with `spark-submit`. Its output is the last line that the driver prints. */
+  readonly spark: KindMethod<S, string, SparkOptions, string>;
   /** Starts a run of another DAG, once however often the task is tried. Its output names that run. */
   readonly triggerDag: {
     (id: string, dag: string | { dagId: string }): TaskHandle<{ runId: string }, S["mapping"]>;

@@ -40,8 +40,12 @@ export interface TaskKind<Body, Options, Result> {
   options?(zod: typeof z, schemas: { duration: z.ZodType }): z.ZodRawShape;
   /** The schema of its body, checked when the DAG loads. */
   body?(zod: typeof z, schemas: { duration: z.ZodType }): z.ZodType;
+  /** Called as the task is declared, when `carryFile` can be used. It returns the body that the rest get. */
+  declare?(body: Body): Body;
   /** The source of each templated field, by name. Called when the DAG loads; what it throws is the task's problem. */
   templates?(body: Body, options: Options): Record<string, string>;
+  /** Renders its fields with a `renderer`, for `tasks render`. Without it, `templates` are rendered as plain text. */
+  render?(call: KindCall<Body, Options>): Promise<unknown>;
   /** Does the work of one try. Its result is the task's output. */
   run(call: KindCall<Body, Options>): Result | Promise<Result>;
 }

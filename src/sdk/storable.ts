@@ -1,13 +1,12 @@
 import { messageOf } from "../model/errors.ts";
-import { LIMIT_SETTINGS } from "../model/limits.ts";
+import { LIMIT_SETTINGS, type Limits } from "../model/limits.ts";
 import { type EncodedValue, encodeValue } from "../model/values.ts";
-import { FailTask } from "../sdk/endings.ts";
-import type { TryHost } from "./try-host.ts";
+import { FailTask } from "./endings.ts";
 
 const count = (bytes: number): string => bytes.toLocaleString("en-US");
 
 /** Encodes a value that a task hands on. A refusal is fatal, since another try would return the same. */
-export function storable(value: unknown, name: string, { limits }: Pick<TryHost, "limits">): EncodedValue {
+export function storable(value: unknown, name: string, { limits }: { limits: Limits }): EncodedValue {
   let encoded: EncodedValue;
   try {
     encoded = encodeValue(value, name);
