@@ -83,7 +83,8 @@ export interface SearchStore {
   runCounts(where: Where<RunField>): Promise<{ dagId: string; state: RunState; count: number }[]>;
   /** Each DAG's latest runs by logical date, oldest first. */
   recentRuns(perDag: number): Promise<Map<string, (RecentRun & { key: number })[]>>;
-  cells(runKeys: number[]): Promise<Map<number, RunCells>>;
+  /** By run key. They may be shared: do not modify them. */
+  cells(runs: Pick<RunRecord, "key" | "endDate" | "clearNumber">[]): Promise<Map<number, RunCells>>;
   /** The tasks whose latest try has a warning. */
   warnedTasks(runKeys: number[]): Promise<{ runKey: number; taskId: string }[]>;
   taskSummaries(runKeys: number[], taskId: string): Promise<TaskSummary[]>;

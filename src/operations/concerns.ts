@@ -80,7 +80,7 @@ export async function concernsOf(
   const { store, clock } = context;
   const now = clock.now();
   const runs = await unfinishedRuns(context);
-  const cells = await store.search.cells(runs.filter(({ state }) => state === "running").map(({ key }) => key));
+  const cells = await store.search.cells(runs.filter(({ state }) => state === "running"));
   const paused = new Set(dags.filter((dag) => dag.paused).map(({ dagId }) => dagId));
   const failing = await store.runs.list({ keys: failedKeys }, { newestFirst: true, limit: MOST_CONCERNS });
   const late = overdueTicks(dags, now);

@@ -90,10 +90,7 @@ export async function gridOf(
   const { total, records } = await runsFromNewest(context, dagId, window);
   const hasChecks = spec.tasks.some(({ kind }) => kind === "check");
   const mayWarn = records.filter(({ totals, endDate }) => (endDate === null ? hasChecks : totals?.warnings));
-  const [cells, warned] = await Promise.all([
-    search.cells(records.map(({ key }) => key)),
-    search.warnedTasks(mayWarn.map(({ key }) => key)),
-  ]);
+  const [cells, warned] = await Promise.all([search.cells(records), search.warnedTasks(mayWarn.map(({ key }) => key))]);
   const rows = new Rows(
     spec.tasks.map(({ id }) => id),
     cells.values(),

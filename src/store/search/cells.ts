@@ -1,7 +1,11 @@
-import type { RunCells } from "../../model/search.ts";
+import type { RunCells, SearchStore } from "../../model/search.ts";
 import { TASK_STATES, type TaskState } from "../../model/states.ts";
 import type { Reader } from "../database.ts";
 import { byDialect, oneOf, raw, type Sql, sql } from "../sql.ts";
+
+/** With its entry, a run costs about as much as 200 cells, which are a byte each. */
+const RUN_COST = 200;
+const MOST_KEPT_BYTES = 4_000_000;
 
 /** The commonest state is tried first. */
 const CODE = `case state ${["success" as const, ...TASK_STATES]
@@ -17,14 +21,17 @@ function joined(expression: string, separator: string): Sql {
 }
 
 /** One row for each run: making an object of each of a grid's cells takes several times as long as finding them. */
-export async function cellsOf(db: Reader, runKeys: number[]): Promise<Map<number, RunCells>> {
+async function readCells(
+  db: Reader,
+  runKeys: number[],
+  lists: Map<string | null, string[]>,
+): Promise<Map<number, RunCells>> {
   const packed = await db.query<{ runKey: number; ids: string | null; codes: string | null; top: number }>(
     sql`select run_key as "runKey", max(map_index) as top,
         ${joined("task_id", " ")} filter (where map_index < 0) as ids,
         ${joined(CODE, "")} filter (where map_index < 0) as codes
       from instances where ${oneOf("run_key", runKeys)} group by run_key`,
   );
-  const lists = new Map<string | null, string[]>();
   const cells = new Map<number, RunCells>();
   for (const { runKey, ids, codes } of packed) {
     const taskIds = lists.get(ids) ?? ids?.split(" ") ?? [];
@@ -42,4 +49,36 @@ export async function cellsOf(db: Reader, runKeys: number[]): Promise<Map<number
     mapped?.set(taskId, { ...mapped.get(taskId), [state]: count });
   }
   return cells;
+}
+
+/** Keeps the cells of finished runs. Any change reopens a run, and so gives it another end. */
+export function cellReader(db: Reader): SearchStore["cells"] {
+  const kept = new Map<string, RunCells>();
+  const lists = new Map<string | null, string[]>();
+  let keptBytes = 0;
+  return async (runs) => {
+    const listBytes = [...lists.keys()].reduce((sum, ids) => sum + 4 * (ids?.length ?? 0), 0);
+    if (keptBytes + listBytes > MOST_KEPT_BYTES) {
+      kept.clear();
+      lists.clear();
+      keptBytes = 0;
+    }
+    const names = new Map(
+      runs.map(({ key, endDate, clearNumber }) => [key, endDate === null ? "" : `${key} ${endDate} ${clearNumber}`]),
+    );
+    const cells = new Map<number, RunCells>();
+    for (const [key, name] of names) {
+      const known = kept.get(name);
+      if (known) cells.set(key, known);
+    }
+    const missing = [...names.keys()].filter((key) => !cells.has(key));
+    for (const [key, read] of missing.length === 0 ? [] : await readCells(db, missing, lists)) {
+      cells.set(key, read);
+      const name = names.get(key);
+      if (!name) continue;
+      kept.set(name, read);
+      keptBytes += read.codes.length + RUN_COST * (1 + read.mapped.size);
+    }
+    return cells;
+  };
 }

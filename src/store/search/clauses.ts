@@ -1,6 +1,6 @@
 import type { Condition, Found, Search, Where } from "../../model/search.ts";
 import type { Reader } from "../database.ts";
-import { byDialect, direction, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
+import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import type { Table } from "../table.ts";
 
 /** The expression that stands for each field. */
@@ -44,33 +44,34 @@ export function conditionsOf<Field extends string>(filter: Where<Field>, columns
   });
 }
 
+/** Where a value may be missing. Saying where nulls go keeps SQLite from taking an order from an index. */
+const NULLABLE = /(start|end)_date|^(dag|run|task)_id$/;
+
 /** Ties go the way of the last field, so that one index can give the whole order. */
-export function orderedPage<Field extends string>(search: Search<Field>, columns: Columns<Field>, key: Field[]): Sql {
-  const descending = search.order.at(-1)?.descending ?? false;
-  const ties = key.filter((part) => !search.order.some(({ field }) => field === part));
-  const terms = [...search.order, ...ties.map((field) => ({ field, descending }))].map((term) => {
-    const column = columns[term.field];
-    // Said only where a value can be missing, since it keeps SQLite from taking the order from an index.
-    const nulls = /(start|end)_date|^(dag|run|task)_id$/.test(column)
-      ? term.descending
-        ? "nulls first"
-        : "nulls last"
-      : "";
-    return sql`${raw(column)} ${direction(term.descending)} ${raw(nulls)}`;
+export function orderBy<Field extends string>(
+  order: Search<Field>["order"],
+  columns: Columns<Field>,
+  key: Field[],
+): Sql {
+  const last = order.at(-1)?.descending ?? false;
+  const ties = key.filter((part) => !order.some(({ field }) => field === part));
+  const terms = [...order, ...ties.map((field) => ({ field, descending: last }))].map(({ field, descending }) => {
+    const [way, nulls] = descending ? ["desc", "nulls first"] : ["asc", "nulls last"];
+    return `${columns[field]} ${way} ${NULLABLE.test(columns[field]) ? nulls : ""}`;
   });
-  return sql`order by ${terms.reduce((list, term) => sql`${list}, ${term}`)} ${paged(search)}`;
+  return raw(`order by ${terms.join(", ")}`);
 }
 
-/** A page that is not full tells the total by itself. */
+/** A page that is not full tells the total by itself. Otherwise `counting` is asked, for its `total`. */
 export async function withTotal<T>(
   db: Reader,
   records: T[],
   { limit, offset }: Search<string>,
-  from: Sql,
+  counting: Sql,
 ): Promise<Found<T>> {
   if (records.length < limit && (records.length > 0 || offset === 0))
     return { records, total: offset + records.length };
-  const [row] = await db.query<{ total: number }>(sql`select count(*) as total from ${from}`);
+  const [row] = await db.query<{ total: number | null }>(counting);
   return { records, total: row?.total ?? 0 };
 }
 
@@ -81,7 +82,10 @@ export async function searchTable<T extends object, Field extends string>(
   key: NoInfer<Field>,
   search: Search<Field>,
 ): Promise<Found<T>> {
-  const filter = where(...conditionsOf(search.where, columns));
-  const records = await table.read(db, sql`${filter} ${orderedPage(search, columns, [key])}`);
-  return withTotal(db, records, search, sql`${raw(table.name)} ${filter}`);
+  const matching = sql`from ${raw(table.name)} ${where(...conditionsOf(search.where, columns))}`;
+  const order = orderBy(search.order, columns, [key]);
+  // Only keys are sorted: whole rows took five times as long.
+  const page = sql`select ${raw(columns[key])} ${matching} ${order} ${paged(search)}`;
+  const records = await table.read(db, sql`where ${raw(columns[key])} in (${page}) ${order}`);
+  return withTotal(db, records, search, sql`select count(*) as total ${matching}`);
 }

@@ -29,10 +29,11 @@ export const RUN_COLUMNS: Columns<RunField> = {
   triggeredBy: "runs.triggered_by",
 };
 
-export const INSTANCE_COLUMNS: Columns<InstanceField> = {
-  ...RUN_PLACE,
+/** The fields of an instance that are its run's. */
+export const OF_RUN = { ...RUN_PLACE, runKey: "runs.key" };
+
+export const OF_INSTANCE: Columns<Exclude<InstanceField, keyof typeof OF_RUN>> = {
   ...timing("instances"),
-  runKey: "runs.key",
   taskId: "instances.task_id",
   mapIndex: "instances.map_index",
   tryNumber: "instances.try_number",

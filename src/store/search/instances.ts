@@ -1,39 +1,57 @@
 import type { InstanceRecord } from "../../model/runs.ts";
-import type { Found, InstanceField, InstanceInRun, Search, Where } from "../../model/search.ts";
-import { isFinal, TASK_STATES } from "../../model/states.ts";
+import type { Found, InstanceField, InstanceInRun, Search } from "../../model/search.ts";
+import { isFinal, TASK_STATES, type TaskState } from "../../model/states.ts";
 import type { Reader } from "../database.ts";
-import { byDialect, oneOf, raw, type Sql, sql, where } from "../sql.ts";
+import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import { instances, runs } from "../tables.ts";
-import { conditionsOf, orderedPage, withTotal } from "./clauses.ts";
-import { INSTANCE_COLUMNS } from "./columns.ts";
+import { conditionsOf, orderBy, withTotal } from "./clauses.ts";
+import { OF_INSTANCE, OF_RUN } from "./columns.ts";
 
 const HAS_OUTPUT = raw(`exists (select 1 from outputs where outputs.run_key = instances.run_key
   and outputs.task_id = instances.task_id and outputs.map_index = instances.map_index)`);
 
-/** Instances have no index but their key. A finished run's totals say which states need not be looked for in it. */
-function runMayHold(filter: Where<InstanceField>): Sql | undefined {
-  const states = TASK_STATES.filter((state) => filter.state?.oneOf?.includes(state));
-  if (states.length === 0) return undefined;
-  const counted = states.filter(isFinal).map((state) => `runs.totals not like '%"${state}":0%'`);
-  return raw(`(${["runs.end_date is null", "runs.totals is null", ...counted].join(" or ")})`);
+/** A finished run's totals say how many instances it has in each state, which saves reading them. */
+const COUNTED = "(runs.end_date is not null and runs.totals is not null)";
+
+function totalIn(states: readonly TaskState[]): Sql {
+  const sum = (field: (state: string) => string): Sql => raw(["0", ...states.filter(isFinal).map(field)].join(" + "));
+  return byDialect({
+    sqlite: sum((state) => `(runs.totals ->> '${state}')`),
+    postgres: sum((state) => `(runs.totals::json ->> '${state}')::bigint`),
+  });
 }
 
+/** Instances have no index but their key, so each search starts at the runs, and reads as few as it can. */
 export async function searchInstances(
   db: Reader,
   search: Search<InstanceField>,
   withOutput: boolean,
 ): Promise<Found<InstanceInRun>> {
-  const conditions = conditionsOf(search.where, INSTANCE_COLUMNS);
-  if (withOutput) conditions.push(HAS_OUTPUT);
-  // SQLite keeps the order of a cross join: runs first, so that only their instances are read.
-  const source = (...more: Sql[]): Sql =>
+  const ofRun = conditionsOf<InstanceField>(search.where, OF_RUN);
+  const ofInstance = [...conditionsOf<InstanceField>(search.where, OF_INSTANCE), ...(withOutput ? [HAS_OUTPUT] : [])];
+  const wanted = search.where.state?.oneOf;
+  const states = TASK_STATES.filter((state) => wanted?.includes(state) ?? true);
+  const mayHold = wanted && sql`(not ${raw(COUNTED)} or ${totalIn(states)} > 0)`;
+  // SQLite keeps the order of a cross join.
+  const joined = (...conditions: (Sql | false)[]): Sql =>
     sql`runs ${byDialect({ sqlite: raw("cross"), postgres: raw("") })} join instances on instances.run_key = runs.key
-      ${where(runMayHold(search.where), ...conditions, ...more)}`;
-  const page = (order: Search<InstanceField>["order"], ...more: Sql[]): Promise<InstanceRecord[]> =>
-    instances.readFrom(
-      db,
-      sql`${source(...more)} ${orderedPage({ ...search, order }, INSTANCE_COLUMNS, ["runKey", "taskId", "mapIndex"])}`,
-    );
+      ${where(mayHold, ...ofInstance, ...conditions)}`;
+
+  function page(order: Search<InstanceField>["order"], more: Sql | false = false): Promise<InstanceRecord[]> {
+    // A list of keys is walked in their order, so the search ends with the page. An index on the DAG has another order.
+    const byKey = ofRun.length > 0 && order.every(({ field }) => field === "runKey");
+    const inRuns = byKey ? [sql`runs.key in (select key from runs ${where(...ofRun)})`] : ofRun;
+    const ordered = orderBy(order, { ...OF_RUN, ...OF_INSTANCE }, ["runKey", "taskId", "mapIndex"]);
+    return instances.readFrom(db, sql`${joined(...inRuns, more)} ${ordered} ${paged(search)}`);
+  }
+
+  function counting(): Sql {
+    if (ofRun.length + ofInstance.length === 0) return raw("select count(*) as total from instances");
+    if (ofInstance.length > (wanted ? 1 : 0)) return sql`select count(*) as total from ${joined(...ofRun)}`;
+    const read = sql`select count(*) from instances ${where(raw("run_key = runs.key"), ...ofInstance)}`;
+    return sql`select cast(sum(case when ${raw(COUNTED)} then ${totalIn(states)} else (${read}) end) as bigint) as total
+      from runs ${where(...ofRun)}`;
+  }
 
   // Airflow's default order. Where unmapped instances fill the page, their key gives it, and nothing is sorted.
   const [first, second] = search.order;
@@ -47,5 +65,5 @@ export async function searchInstances(
     const run = byKey.get(instance.runKey);
     return run ? [{ run, instance }] : [];
   });
-  return withTotal(db, records, search, conditions.length === 0 ? raw("instances") : source());
+  return withTotal(db, records, search, counting());
 }

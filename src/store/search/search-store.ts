@@ -3,7 +3,7 @@ import type { RecentRun } from "../../model/views.ts";
 import type { Reader } from "../database.ts";
 import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import { assetEvents, audit, runs, tries } from "../tables.ts";
-import { cellsOf } from "./cells.ts";
+import { cellReader } from "./cells.ts";
 import { conditionsOf, searchTable } from "./clauses.ts";
 import { ASSET_EVENT_COLUMNS, AUDIT_COLUMNS, RUN_COLUMNS } from "./columns.ts";
 import { searchInstances } from "./instances.ts";
@@ -47,7 +47,7 @@ export function searchStore(db: Reader): SearchStore {
       }
       return byDag;
     },
-    cells: (runKeys) => cellsOf(db, runKeys),
+    cells: cellReader(db),
     // Matched as text: inside a string, the quotes would be escaped.
     warnedTasks: (runKeys) =>
       db.query(sql`select distinct run_key as "runKey", task_id as "taskId" from instances
