@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
+import { writeDagSchema } from "./dag-schema.mjs";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -45,6 +46,7 @@ if (existsSync(join(dist, "cli.js"))) chmodSync(join(dist, "cli.js"), 0o755);
 if (!process.argv.includes("--code")) {
   const run = (tool, ...args) =>
     execFileSync(join(root, "node_modules/.bin", tool), args, { cwd: root, stdio: "inherit" });
+  await writeDagSchema(root, join(dist, "dag.schema.json"));
   rmSync(join(dist, "types"), { recursive: true, force: true });
   run("tsc", "-p", "tsconfig.types.json");
 }

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { BUNDLE_HOST, type BundleHost, MAP_MARKER } from "../model/bundle-code.ts";
+import { BUNDLE_HOST, type BundleHost, MAP_MARKER, YAML_DAG } from "../model/bundle-code.ts";
 import type { Bundle } from "../model/catalog.ts";
 import type { FileDescription } from "../model/spec.ts";
 import { type BundleInLoad, setBundleInLoad } from "../sdk/carried-files.ts";
@@ -16,6 +16,10 @@ export function readsOf(bundle: Bundle): FileDescription["reads"] {
 }
 
 async function evaluate(bundle: Bundle, dagsFolder: string): Promise<Namespace> {
+  if (YAML_DAG.test(bundle.file)) {
+    const { yamlDag } = await import("../sdk/yaml/yaml-dag.ts");
+    return { default: yamlDag({ file: bundle.file, text: bundle.sources[bundle.file] ?? "" }) };
+  }
   const entry = join(dagsFolder, bundle.file);
   const packages = packagesFor(entry, await import("../sdk/index.ts"));
   const exports: Namespace = {};

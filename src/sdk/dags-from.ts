@@ -4,7 +4,7 @@ import { didYouMean } from "../model/nearest-name.ts";
 import type { LoadProblem } from "../model/spec.ts";
 import { bundleInLoad, type CarriedFile, carryFiles } from "./carried-files.ts";
 import type { StandardSchema } from "./dag-options.ts";
-import { definitionOf, setOrigin, uncollectedDags } from "./definition.ts";
+import { definitionOf, setOrigin, uncollectedDags, valueAt } from "./definition.ts";
 import { type DataFile, type Path, readDataFile } from "./yaml/data-file.ts";
 
 /** The file that a config came from. */
@@ -18,8 +18,6 @@ export interface ConfigFile {
 }
 
 type Issue = NonNullable<Awaited<ReturnType<StandardSchema["~standard"]["validate"]>>["issues"]>[number];
-
-const valueAt = (root: unknown, path: Path): unknown => path.reduce((value, key) => Object(value)[key], root);
 
 function issueProblem(issue: Issue, data: DataFile): LoadProblem {
   const path = (issue.path ?? []).map((step) => (typeof step === "object" ? step.key : step));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "../../model/errors.ts";
 import { LIMIT_SETTINGS, type Limits } from "../../model/limits.ts";
-import type { MappingSpec } from "../../model/spec.ts";
+import type { MappingSpec, TaskKind } from "../../model/spec.ts";
 import { encodeValue } from "../../model/values.ts";
 import {
   type DagDefinition,
@@ -36,15 +36,16 @@ const plainGroup = z.strictObject(GROUP_SHAPE);
 const mappedGroup = plainGroup.extend(MAP_SHAPE);
 
 /** Building a schema costs a hundred times as much as using it. */
-const schemas = new Map<object | string, { options: z.ZodType; body: z.ZodType | null }>();
+const schemas = new Map<object | string, Partial<Record<TaskKind, { options: z.ZodType; body: z.ZodType | null }>>>();
 
 function checkTask(task: TaskDefinition, problems: Problems): CheckedTask | undefined {
   if (task.custom !== null && typeof (task.custom as AnyKind).run !== "function") {
     return problems.add(task, "the first argument of `use` must be a kind, made with taskKind({ name, run }).");
   }
-  const key = task.custom ?? task.operator;
-  const schema = schemas.get(key) ?? { options: z.strictObject(taskShape(task)), body: bodySchema(task) };
-  schemas.set(key, schema);
+  const byKind = schemas.get(task.custom ?? task.operator) ?? {};
+  schemas.set(task.custom ?? task.operator, byKind);
+  const schema = byKind[task.kind] ?? { options: z.strictObject(taskShape(task)), body: bodySchema(task) };
+  byKind[task.kind] = schema;
   if (typeof task.options === "function")
     return problems.add(task, "the options go before the body: (id, options, body).");
   for (const setup of listOf(task.options.setups).flatMap((handle) => outputOf(handle)?.task ?? [])) {

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { didYouMean } from "../../model/nearest-name.ts";
 import { shown } from "../../model/shown.ts";
+import { valueAt } from "../definition.ts";
 import { wayOutOf } from "./misplaced-options.ts";
 
 type Path = readonly PropertyKey[];
@@ -57,8 +58,6 @@ function isMeant(issues: z.core.$ZodIssue[]): boolean {
     return issue.code === "invalid_union" && issue.errors.some(isMeant);
   });
 }
-
-const valueAt = (root: unknown, path: Path): unknown => path.reduce((value, key) => Object(value)[key], root);
 
 function complaintsOf(issue: z.core.$ZodIssue, above: Path, root: unknown, spell: Spell, label: string): Complaint[] {
   const path = [...above, ...issue.path];

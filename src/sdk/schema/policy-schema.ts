@@ -8,7 +8,7 @@ const MATCHER = "an error class, a name or code as text, a predicate, or a list 
 
 const matcher = z.union([z.string().min(1), aFunction], MATCHER);
 
-const rule = z
+export const rule = z
   .strictObject({
     exception: z.union([matcher, z.array(matcher).min(1)], MATCHER),
     action: z.enum(POLICY_ACTIONS),

@@ -63,7 +63,8 @@ const TASK_SHAPE = {
 
 export const MAP_SHAPE = {
   over: z.custom((over) => over !== undefined, "an array, or a task whose output is one"),
-  label: aFunction.optional(),
+  // Not `aFunction` itself, since YAML has a form of its own for this one.
+  label: aFunction.clone().optional(),
 };
 
 export const GROUP_SHAPE = { after: handles, defaultArgs: defaultArgs.optional(), doc: z.string().optional() };

@@ -10,6 +10,10 @@ const MOST_VALUES = 5_000_000;
 
 export type Path = readonly PropertyKey[];
 
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 /** A YAML or JSON file that has been read. */
 export interface DataFile {
   value: unknown;
