@@ -49,8 +49,10 @@ async function lintWithPools(settings: Settings, dags: DagSpec[]): Promise<Findi
 /** All that is wrong in the DAG folder, in the order of files and lines. */
 export async function checkFolder(settings: Settings): Promise<FolderCheck> {
   const files = await loadApart(settings);
+  // Each file that imports a broken one has the same problem.
+  const problems = new Map(files.flatMap(({ description }) => description.problems).map((one) => [JSON.stringify(one), one]));
   const findings = [
-    ...files.flatMap(({ description }) => description.problems.map(loadFinding)),
+    ...[...problems.values()].map(loadFinding),
     ...(await lintWithPools(
       settings,
       files.flatMap(({ description }) => description.dags),

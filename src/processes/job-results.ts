@@ -52,13 +52,18 @@ export function complaint(ending: Ending<string | null>): string | null {
   return ending.kind === "answered" ? ending.value : errorOfJob(ending).message;
 }
 
+const WHILE_LOADING =
+  "This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.";
+
 export function fileDescription(ending: Ending<FileDescription>, bundle: Bundle): FileDescription {
   if (ending.kind === "answered") return ending.value;
   const error = errorOf(ending);
   const place = error.place ?? { file: bundle.file, line: null, column: null };
   const sourceLine = place.line === null ? null : (bundle.sources[place.file]?.split(/\r?\n/)[place.line - 1] ?? null);
   const isOurs = error.stack === null || ["Error", "UserError", "ProcessExitError"].includes(error.name);
-  const message = isOurs ? error.message : `${error.name}: ${error.message}`;
+  const what = isOurs ? error.message : `${error.name}: ${error.message}`;
+  const hasWayOut = ending.kind !== "failed" || error.name === "UserError";
+  const message = hasWayOut ? what : `${what.replace(/(?<![.?!])$/, ".")} ${WHILE_LOADING}`;
   const reads = ending.kind === "failed" ? ending.reads : undefined;
   return { dags: [], listeners: [], problems: [{ place, dagId: null, message, sourceLine }], reads };
 }

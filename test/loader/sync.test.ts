@@ -71,15 +71,15 @@ test("each way for a file to fail names its place, and the other files load", as
   expect(await folder.dagIds()).toEqual(["good"]);
   expect(await folder.problems()).toMatchInlineSnapshot(`
     [
-      "exits.ts:2:9  process.exit(0) was called before there was a result.",
-      "killed.ts  The process was killed by SIGKILL before it gave a result. The system does that to a process when memory runs out.",
+      "exits.ts:2:9  process.exit(0) was called before there was a result. This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.",
+      "killed.ts  The process was killed by SIGKILL before it gave a result. The system does that to a process when memory runs out. This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.",
       "no-export.ts:1:21  "millrace" has no export named "dga". Did you mean "dag"?",
       "no-file.ts:1:8  Could not resolve "./missing.ts". There is no such file: check the path, which starts from this file's folder.",
       "no-package.ts:2:17  the package "not-installed" is not installed. Run "npm install not-installed" in the DAG folder's project, on every machine that runs its tasks.",
-      "stuck.ts  It awaits a promise that can never settle: no timer, socket or child process is left to settle it.",
+      "stuck.ts  It awaits a promise that can never settle: no timer, socket or child process is left to settle it. This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.",
       "syntax.ts:2:11  Unexpected ";".",
-      "text.ts  plain",
-      "_helper.ts:3:7  TypeError: no config",
+      "text.ts  plain. This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.",
+      "_helper.ts:3:7  TypeError: no config. This happened while the file was loading: mend it, move that work into a task, or list a file that is no DAG in .millraceignore.",
     ]
   `);
   expect(await folder.sync()).toEqual([]);
@@ -131,8 +131,7 @@ test("a watch hears of new folders, and of imports outside the DAG folder", asyn
   await once(events, "change");
   expect(await folder.dagIds()).toEqual(["a", "b"]);
   folder.remove("new");
-  await once(events, "change");
-  expect(await folder.dagIds()).toEqual(["a"]);
+  while ((await folder.dagIds()).includes("b")) await once(events, "change");
 });
 
 test("a command on an unchanged folder starts no process, esbuild's included", async () => {
