@@ -73,7 +73,7 @@ function firstWord(argv: string[]): string {
 async function parseAndRun(argv: string[]): Promise<number> {
   const program = new Command("millrace")
     .description(manifest.description)
-    .version(manifest.version, "-V, --version", "Print the version")
+    .version(manifest.version, "--version", "Print the version")
     .helpOption("-h, --help", "Show this help")
     .helpCommand("help [command]", "Show a command's help")
     .configureHelp({ showGlobalOptions: true })

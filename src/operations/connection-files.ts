@@ -32,17 +32,18 @@ function fromEnvFile(text: string, file: string): JsonObject {
 }
 
 async function fromYamlFile(text: string, file: string): Promise<JsonObject> {
-  const { parseDocument, visit } = await import("yaml");
+  const { isPair, isScalar, parseDocument, visit } = await import("yaml");
   const document = parseDocument(text, { merge: true });
-  const [error] = document.errors;
+  const [error] = [...document.errors, ...document.warnings];
   if (error !== undefined) {
     const cause = error.code.toLowerCase().replaceAll("_", " ");
     throw new UserError(`${file}:${error.linePos?.[0].line} is not valid YAML (${cause}). Put odd text in quotes.`);
   }
-  // A password such as 012345 or 1e3 is the text that was typed, and not a number.
+  // A password such as 012345, 1e3 or True is the text that was typed.
   visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
+    Pair(_, { key, value }, path) {
+      const isField = path.filter(isPair).length === 1 && String(key) !== "extra";
+      if (isField && isScalar(value) && value.value !== null) value.value = value.source;
     },
   });
   let forms: Json;
