@@ -11,7 +11,7 @@ export async function wireEngine(
   hooks: Pick<EngineOptions, "onCommit" | "onTrouble">,
 ): Promise<EngineHandle> {
   const { settings, store, scope } = app;
-  const { startEngine } = await import("../engine/engine.ts").catch((error) => Promise.reject(error));
+  const { startEngine } = await import("../engine/engine.ts");
   const pool = await app.pool();
   return startEngine({
     ...hooks,
