@@ -2,6 +2,7 @@ import type { Bundle } from "../model/catalog.ts";
 import type { Limits } from "../model/limits.ts";
 import type { FileDescription } from "../model/spec.ts";
 import type { DagDefinition } from "../sdk/definition.ts";
+import { checkTemplates } from "./describe/check-templates.ts";
 import { describeFile } from "./describe-file.ts";
 import { importBundle, readsOf } from "./import-bundle.ts";
 import { collect, findDag, type LoadedFile } from "./loaded-file.ts";
@@ -31,7 +32,7 @@ async function dagsLater(bundle: Bundle, dagsFolder: string): Promise<DagDefinit
 
 /** All that loading a file tells. A `startDate` that its sources do not spell out is put to the test of a later day. */
 export async function describeBundle(loaded: LoadedFile, bundle: Bundle, limits: Limits): Promise<FileDescription> {
-  const description = describeFile(loaded, limits);
+  const description = await checkTemplates(describeFile(loaded, limits), loaded.file);
   const reads = readsOf(bundle);
   const texts = Object.values({ ...bundle.sources, ...reads });
   const days = new Set(texts.flatMap((text) => text?.match(/\d{4}-\d\d-\d\d/g) ?? []));

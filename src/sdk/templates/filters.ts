@@ -177,12 +177,7 @@ const FILTERS: Record<string, Builtin> = {
   rejectattr: selecting(false, true),
 };
 
-const FILTER_NAMES = [...Object.keys(FILTERS), "default", "d", "join", "map"];
-
-/** Why `name` is no filter, if it is none. */
-export function filterProblem(name: string): string | undefined {
-  return FILTER_NAMES.includes(name) ? undefined : `there is no filter "${name}".${didYouMean(name, FILTER_NAMES)}`;
-}
+export const FILTER_NAMES = [...Object.keys(FILTERS), "default", "d", "join", "map"];
 
 function map(items: unknown[], [name, ...args]: unknown[], keywords: Keywords, zone: string): unknown[] {
   if (name !== undefined) {
@@ -212,6 +207,6 @@ export function applyFilter(name: string, operand: unknown, given: unknown[], na
   const [, not, test] = /^is (not )?(.*)/.exec(name) ?? [];
   if (test !== undefined) return passes(test, value, args[0]) !== Boolean(not);
   const filter = method(FILTERS, name, defined(value));
-  if (!filter) throw new TemplateError(filterProblem(name) ?? name);
+  if (!filter) throw new TemplateError(`there is no filter "${name}".${didYouMean(name, FILTER_NAMES)}`);
   return filter.run(args, keywords);
 }

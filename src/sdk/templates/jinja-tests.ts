@@ -45,13 +45,10 @@ const TESTS: Record<string, Test | undefined> = {
   upper: (value) => print(value) === print(value).toUpperCase(),
 };
 
-/** Why `name` is no test, if it is none. */
-export function testProblem(name: string): string | undefined {
-  return own(TESTS, name) ? undefined : `there is no test "${name}".${didYouMean(name, Object.keys(TESTS))}`;
-}
+export const TEST_NAMES = Object.keys(TESTS);
 
 export function passes(name: string, value: unknown, argument?: unknown): boolean {
   const test = own(TESTS, name);
-  if (!test) throw new TemplateError(testProblem(name) ?? name);
+  if (!test) throw new TemplateError(`there is no test "${name}".${didYouMean(name, TEST_NAMES)}`);
   return test(name === "defined" || name === "undefined" ? value : defined(value), argument);
 }

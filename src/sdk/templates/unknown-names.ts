@@ -1,14 +1,10 @@
+import { nearestName } from "../../model/nearest-name.ts";
+import type { UnknownName } from "../../model/spec.ts";
 import { type Expression, filterParts, type Parameter, type Statement } from "./ast.ts";
-import { filterProblem } from "./filters.ts";
-import { testProblem } from "./jinja-tests.ts";
+import { FILTER_NAMES } from "./filters.ts";
+import { TEST_NAMES } from "./jinja-tests.ts";
 import { parseTemplate } from "./parse.ts";
-import { nameProblem } from "./variables.ts";
-
-export interface UnknownName {
-  name: string;
-  /** Names it, with the likeliest right name. */
-  message: string;
-}
+import { successorOf, VARIABLE_NAMES } from "./variables.ts";
 
 const isNode = (value: unknown): value is Statement => typeof value === "object" && value !== null && "type" in value;
 
@@ -27,10 +23,11 @@ function namesIn(target: Expression | Parameter): string[] {
  * The variables, filters and tests that a template uses and that do not exist. `macros` are the DAG's own names.
  * One that the template sets, or guards with `default` or `is defined`, is left out. Throws for a syntax error.
  */
-export function unknownNames(template: string, macros: readonly string[]): UnknownName[] {
+export function unknownNames(template: string, macros: readonly string[]): Omit<UnknownName, "field">[] {
   const used = new Set<string>();
   const allowed = new Set<string>();
-  const problems = new Map<string, string | undefined>();
+  const filters = new Set<string>();
+  const tests = new Set<string>();
   const allow = (targets: (Expression | Parameter)[], ...names: string[]): void => {
     for (const name of [...targets.flatMap(namesIn), ...names]) allowed.add(name);
   };
@@ -46,13 +43,13 @@ export function unknownNames(template: string, macros: readonly string[]): Unkno
       else if (node.type === "MemberExpression" && !node.computed) children = [node.object];
       else if (node.type === "TestExpression") {
         if (node.test.value.endsWith("defined")) allow([node.operand]);
-        problems.set(node.test.value, testProblem(node.test.value));
+        tests.add(node.test.value);
         children = [node.operand];
       } else if (node.type === "FilterExpression" || node.type === "FilterStatement") {
         const { name, args } = filterParts(node.filter);
         const test = /^is (?:not )?(.*)/.exec(name)?.[1];
         if (node.type === "FilterExpression" && (name === "default" || name === "d")) allow([node.operand]);
-        problems.set(test ?? name, test === undefined ? filterProblem(name) : testProblem(test));
+        (test === undefined ? filters : tests).add(test ?? name);
         children = [node.type === "FilterExpression" ? node.operand : node.body, args];
       } else if ("key" in node) children = [(node as { value?: unknown }).value];
       else if ("operator" in node) children = children.filter((child) => child !== node.operator);
@@ -61,6 +58,13 @@ export function unknownNames(template: string, macros: readonly string[]): Unkno
   }
 
   visit(parseTemplate(template));
-  const variables = [...used].filter((name) => !allowed.has(name)).map((name) => [name, nameProblem(name, macros)]);
-  return [...variables, ...problems].flatMap(([name = "", message]) => (message ? [{ name, message }] : []));
+  const unknown = (names: Iterable<string>, known: readonly string[]): Omit<UnknownName, "field">[] =>
+    [...names]
+      .filter((name) => !known.includes(name))
+      .map((name) => ({ name, nearest: successorOf(name) ?? nearestName(name, known) ?? null }));
+  return [
+    ...unknown(used, [...VARIABLE_NAMES, ...macros, ...allowed]),
+    ...unknown(filters, FILTER_NAMES),
+    ...unknown(tests, TEST_NAMES),
+  ];
 }

@@ -164,14 +164,16 @@ const RETIRED: Record<string, string> = {
   tomorrow_ds: "macros.ds_add(ds, 1)",
 };
 
-const NAMES = [...Object.keys(VARIABLES), ...Object.keys(JINJA_GLOBALS)];
+export const successorOf = (name: string): string | undefined => own(RETIRED, name);
 
-/** Why a template cannot use `name`, if it cannot. */
-export function nameProblem(name: string, macros: readonly string[]): string | undefined {
-  if (NAMES.includes(name) || macros.includes(name)) return undefined;
-  const successor = own(RETIRED, name);
-  const hint = successor ? ` Airflow 3 dropped it too: use ${successor}.` : didYouMean(name, [...NAMES, ...macros]);
-  return `"${name}" is not defined.${hint}`;
+export const VARIABLE_NAMES = [...Object.keys(VARIABLES), ...Object.keys(JINJA_GLOBALS)];
+
+function undefinedName(name: string, macros: string[]): Undefined {
+  const successor = successorOf(name);
+  const hint = successor
+    ? ` Airflow 3 dropped it too: use ${successor}.`
+    : didYouMean(name, [...VARIABLE_NAMES, ...macros]);
+  return new Undefined(`"${name}" is not defined.${hint}`);
 }
 
 /** The names that one try's templates can use. Each is worked out when it is first needed. */
@@ -188,8 +190,7 @@ export function globalsOf(call: Call): Globals {
   const found = new Map<string, unknown>();
   const lookUp = (name: string): unknown => {
     if (Object.hasOwn(macros, name)) return configured(macros[name]);
-    const problem = nameProblem(name, Object.keys(macros));
-    if (problem !== undefined) return new Undefined(problem);
+    if (!VARIABLE_NAMES.includes(name)) return undefinedName(name, Object.keys(macros));
     return Object.hasOwn(VARIABLES, name) ? VARIABLES[name]?.(source) : JINJA_GLOBALS[name];
   };
   return {
