@@ -63,7 +63,7 @@ export function taskServices(contextFor: (actor: string) => Context): TaskServic
     },
     async triggerRun({ actor, logicalDate, ...input }) {
       const date = logicalDate === undefined ? undefined : new Date(logicalDate);
-      const { run } = await triggerRun(contextFor(actor), { ...input, date });
+      const { run } = await triggerRun(contextFor(actor), { ...input, date, byTask: true });
       return { runId: run.runId };
     },
     async stateOf(query) {

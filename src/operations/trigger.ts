@@ -24,6 +24,8 @@ export interface TriggerInput {
   conf?: JsonObject | null;
   /** Makes asking again harmless. */
   commandId?: string;
+  /** A task asks, and may wait for the run: a pause holds it, and an engine that runs only some runs takes it on. */
+  byTask?: boolean;
 }
 
 export interface RangeInput extends Pick<TriggerInput, "dagId" | "conf"> {
@@ -49,7 +51,7 @@ function sideRun(tick: Tick, now: number): RunRequest {
 
 /** Makes one run. If its interval or its id has a run already, that one is returned as it is. */
 export async function triggerRun(context: Context, input: TriggerInput): Promise<{ run: RunRecord; created: boolean }> {
-  const { dagId, date, interval, runId } = input;
+  const { dagId, date, interval, runId, byTask = false } = input;
   if (runId !== undefined) checkRunId(runId);
   const { version, spec } = await findRunnableDag(context, dagId);
   const now = context.clock.now();
@@ -58,7 +60,7 @@ export async function triggerRun(context: Context, input: TriggerInput): Promise
   const ownsInterval = date !== undefined && interval === undefined && conf === null && tick.end <= now;
   const request = ownsInterval ? { tick, side: false } : sideRun({ ...tick, ...interval }, now);
   const runs = [{ ...request, runId: runId ?? request.runId }];
-  const [made] = await context.send({ type: "create_runs", dagId, runs, conf, watch: false }, input.commandId);
+  const [made] = await context.send({ type: "create_runs", dagId, runs, conf, watch: byTask, byTask }, input.commandId);
   invariant(made, "a run is returned for each request");
   return { run: await runById(context, dagId, made.runId), created: made.created };
 }
