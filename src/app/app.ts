@@ -55,9 +55,9 @@ function envelope(command: Command, actor: string, id: string = crypto.randomUUI
 
 export async function openApp(settings: Settings, options: AppOptions = {}): Promise<App> {
   const { scope = "commands", report = () => {} } = options;
-  const { home, databaseUrl, secretKey } = settings;
+  const { home, databaseUrl, secretKey, leaderTimeoutMs } = settings;
   const limits = limitsOf(settings);
-  const store = await openStore({ home, databaseUrl, secretKey, limits });
+  const store = await openStore({ home, databaseUrl, secretKey, leaderTimeoutMs, limits });
   const listeners = new Set<CommitListener>();
   let trouble: string | null = null;
   let pool: Promise<ProcessPool> | undefined;

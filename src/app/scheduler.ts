@@ -4,6 +4,7 @@ import { isQuiet } from "../operations/blocked.ts";
 import type { App } from "./app.ts";
 import { watchDags } from "./dag-folder.ts";
 import type { Term } from "./host.ts";
+import { keepHouse, tidyIfDue } from "./housekeeping.ts";
 import { lookUntil } from "./look-until.ts";
 
 /** Shorter than a client's, so that the scheduler is first at a lock that was given up for it. */
@@ -55,13 +56,13 @@ export async function runScheduler(app: App, options: SchedulerOptions): Promise
     const term = await takeOver(app, options);
     if (term === undefined || term === "idle") return;
     if (options.untilIdle) {
-      if (await term.idle()) return;
+      if (await term.idle()) return tidyIfDue(app, options.signal);
       await term.ended;
     } else {
       // Only the leader watches, so that a standby with other files does not fight it over the catalog.
       const watch = await watchDags(app, options.onReload);
       options.report("The scheduler is running.");
-      await term.ended;
+      await Promise.all([term.ended, keepHouse(app, term.ended)]);
       await watch.close();
     }
     if (!options.signal.aborted) options.report("This scheduler has lost the lead, and will take it again if it can.");

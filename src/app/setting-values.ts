@@ -41,6 +41,20 @@ export const positiveDuration: Reader<number> = (given) => {
   throw new UserError(`${JSON.stringify(given)} is no time at all. Give a duration such as "30s".`);
 };
 
+export function durationBetween(shortest: string, longest: string): Reader<number> {
+  return (given) => {
+    const ms = parseDuration(given);
+    if (ms >= parseDuration(shortest) && ms <= parseDuration(longest)) return ms;
+    throw new UserError(`${JSON.stringify(given)} is not a duration from ${shortest} to ${longest}.`);
+  };
+}
+
+/** For an age past which things are deleted: 30 would be seconds, and was probably meant as days. */
+export const durationWithUnit: Reader<number> = (given) => {
+  if (Number.isNaN(Number(given))) return positiveDuration(given);
+  throw new UserError(`${JSON.stringify(given)} has no unit. For days, write "${given.trim()}d".`);
+};
+
 /** Its refusal does not quote the URL, which may hold a password. */
 export function url(schemes: string[], example: string): Reader<string> {
   return (given) => {

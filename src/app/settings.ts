@@ -2,7 +2,10 @@ import { formatDuration } from "../model/duration.ts";
 import { isUserError, UserError } from "../model/errors.ts";
 import { DEFAULT_LIMITS, LIMIT_SETTINGS, type Limits } from "../model/limits.ts";
 import { EXECUTOR_NAMES } from "../model/spec.ts";
+import { DEFAULT_LEADER_TIMEOUT_MS } from "../model/store.ts";
 import {
+  durationBetween,
+  durationWithUnit,
   list,
   oneOf,
   path,
@@ -55,6 +58,17 @@ export const SETTINGS = {
     variable: "MILLRACE_DATABASE_URL",
     description: "A PostgreSQL database, to use instead of SQLite in the home folder",
     read: url(["postgres", "postgresql"], "postgres://user:password@host:5432/database"),
+  },
+  leaderTimeoutMs: {
+    variable: "MILLRACE_LEADER_TIMEOUT",
+    default: formatDuration(DEFAULT_LEADER_TIMEOUT_MS),
+    description: "On PostgreSQL, how long the leading scheduler may be frozen or cut off before another takes over",
+    read: durationBetween("1s", "1d"),
+  },
+  logRetentionMs: {
+    variable: "MILLRACE_LOG_RETENTION",
+    description: "How long after its end a run keeps its logs, such as 30d; by default, until the run is deleted",
+    read: durationWithUnit,
   },
   secretKey: {
     variable: "MILLRACE_SECRET_KEY",

@@ -37,6 +37,7 @@ export const COMMAND_TABLE: Record<string, Entry> = {
   workers: { summary: "See the workers of the bullmq executor", files: [() => import("./commands/workers.ts")] },
   users: { summary: "Say who may use the web UI and the API", files: [() => import("./commands/users.ts")] },
   tokens: { summary: "Make and revoke tokens for scripts", files: [() => import("./commands/tokens.ts")] },
+  db: { summary: "Clean, back up and move the database", files: [() => import("./commands/db.ts")] },
 };
 
 export async function loadCommands(words = Object.keys(COMMAND_TABLE)): Promise<CliCommand[]> {

@@ -72,6 +72,8 @@ interface CommandTable {
   /** Both refuse while a try is live. */
   delete_run: [{ dagId: string; runId: string }, null];
   delete_dag: [{ dagId: string }, null];
+  /** For `db clean`: removes all of these runs, or none (false) if one is active or did not end before `before`. */
+  clean_runs: [{ runKeys: number[]; before: number }, boolean];
   create_backfill: [BackfillRequest, BackfillRecord];
   steer_backfill: [{ id: number; action: "pause" | "resume" | "cancel" }, BackfillRecord];
   set_pools: [{ pools: PoolRecord[] }, null];

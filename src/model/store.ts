@@ -16,6 +16,7 @@ import type { InstanceKey, InstanceRecord, RunRecord, RunType, TryKey, TryRecord
 import type { SearchStore } from "./search.ts";
 import type { RunState, TaskState } from "./states.ts";
 import type { PreviousQuery } from "./task-services.ts";
+import type { Upkeep } from "./upkeep.ts";
 import type { EncodedValue } from "./values.ts";
 
 export interface OutputRecord extends InstanceKey {
@@ -262,6 +263,7 @@ export interface Store {
   variables: SecretStore<VariableRecord>;
   connections: SecretStore<ConnectionRecord>;
   logs: LogStore;
+  upkeep: Upkeep;
   accounts: AccountStore;
   search: SearchStore;
   remote: RemoteStore;

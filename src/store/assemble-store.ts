@@ -16,6 +16,8 @@ import { remoteStore } from "./remote-store.ts";
 import { runStore } from "./run-store.ts";
 import { searchStore } from "./search/search-store.ts";
 import { oneOf, sql } from "./sql.ts";
+import { countHistory, removeHistory } from "./upkeep/history.ts";
+import { tidy } from "./upkeep/tidy.ts";
 import { Vault } from "./vault.ts";
 
 const HINT_GAP_MS = 40;
@@ -71,6 +73,12 @@ export function assembleStore(
     variables: vault.store<VariableRecord>("variable", (variable) => variable.key),
     connections: vault.store<ConnectionRecord>("connection", (connection) => connection.connId),
     logs,
+    upkeep: {
+      tidy: (options) => tidy(backend, options),
+      countHistory: (range) => countHistory(db, range),
+      removeHistory: (range) => removeHistory(db, range),
+      rotateKey: () => vault.rotate(),
+    },
     remote: remoteStore(backend),
     accounts: accountStore(db),
     search: searchStore(backend.searchDb ?? db),

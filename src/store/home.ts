@@ -1,5 +1,6 @@
-import { chmodSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../model/errors.ts";
 
 export const HOME_FILES = {
   state: "millrace.db",
@@ -17,6 +18,20 @@ export function createPrivateFile(path: string, content = ""): void {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
   }
+}
+
+export function flushToDisk(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function requireState(home: string): void {
+  if (existsSync(join(home, HOME_FILES.state))) return;
+  throw new UserError(`There is no database in ${home}. Go to your project, or name its home folder with --home.`);
 }
 
 /** Makes the home private and hides it from git. In a folder with other things in it, only our files are hidden. */

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, closeSync, existsSync, fsyncSync, linkSync, openSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, linkSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../model/errors.ts";
-import { HOME_FILES, prepareHome } from "./home.ts";
+import { flushToDisk, HOME_FILES, prepareHome } from "./home.ts";
 
 const SHORTEST_KEY = 32;
 
@@ -48,15 +48,6 @@ export function settingKeyring(setting: string): Keyring {
   };
 }
 
-function flush(path: string): void {
-  const descriptor = openSync(path, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** A key on each line, the newest last. Lines are only ever added, so no crash or race can lose a key. */
 export function fileKeyring(home: string): Keyring {
   const path = join(home, HOME_FILES.key);
@@ -71,8 +62,8 @@ export function fileKeyring(home: string): Keyring {
     prepareHome(home);
     const key = randomKey();
     appendFileSync(path, `\n${key}\n`, { mode: 0o600 });
-    flush(path);
-    flush(home);
+    flushToDisk(path);
+    flushToDisk(home);
     return key;
   }
 
@@ -82,14 +73,14 @@ export function fileKeyring(home: string): Keyring {
     const draft = `${path}.${randomBytes(8).toString("hex")}`;
     appendFileSync(draft, `${randomKey()}\n`, { mode: 0o600 });
     try {
-      flush(draft);
+      flushToDisk(draft);
       linkSync(draft, path);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     } finally {
       rmSync(draft);
     }
-    flush(home);
+    flushToDisk(home);
   }
 
   return {

@@ -81,6 +81,12 @@ export class Table<T extends object = object> {
     });
   }
 
+  /** The same table with each field as it is stored, and none left to the database. For copying. */
+  verbatim(): Table<Record<string, Value>> {
+    const columns = Object.fromEntries(this.fields.map(({ name, type }) => [name, { type }]));
+    return new Table<Record<string, Value>>(this.name, columns, { key: this.key.map(({ name }) => name) });
+  }
+
   /** `source` gives the rows: a `values` or a `select`. */
   upsertText(source: string): string {
     const changing = this.written.filter(

@@ -5,6 +5,7 @@ import { commitSuite } from "./commit-suite.ts";
 import { readSuite } from "./read-suite.ts";
 import { LEADER, scratchFolder } from "./samples.ts";
 import { LOG_KEEP_BYTES, serviceSuite } from "./service-suite.ts";
+import { upkeepSuite } from "./upkeep-suite.ts";
 
 const limits = { logKeepBytes: LOG_KEEP_BYTES };
 
@@ -32,4 +33,5 @@ describe.each([
   commitSuite(open);
   readSuite(open);
   serviceSuite(open);
+  upkeepSuite(open);
 });

@@ -7,7 +7,7 @@ import { createBackfill, steerBackfill } from "./backfills.ts";
 import { deleteDag, pause } from "./dags.ts";
 import { audit, type Handler } from "./handler.ts";
 import { deletePool, setPools } from "./pools.ts";
-import { createRuns, deleteRun, markRun, watch } from "./runs.ts";
+import { cleanRuns, createRuns, deleteRun, markRun, watch } from "./runs.ts";
 import { clear, markTasks } from "./tasks.ts";
 
 const HANDLERS: { [T in CommandType]: Handler<T> } = {
@@ -19,6 +19,7 @@ const HANDLERS: { [T in CommandType]: Handler<T> } = {
   pause,
   delete_run: deleteRun,
   delete_dag: deleteDag,
+  clean_runs: cleanRuns,
   create_backfill: createBackfill,
   steer_backfill: steerBackfill,
   set_pools: setPools,

@@ -1,6 +1,7 @@
 import { UserError } from "../../model/errors.ts";
 import { type RunRecord, runIdFor } from "../../model/runs.ts";
 import { LIVE_STATES } from "../../model/states.ts";
+import { endedBefore } from "../../rules/clean-plan.ts";
 import { withInstances } from "../../rules/run-selection.ts";
 import { announceRun } from "../announce.ts";
 import { laneOf, requireDag } from "../catalog.ts";
@@ -105,4 +106,12 @@ export const deleteRun: Handler<"delete_run"> = async (memory, { dagId, runId },
   memory.turn.changes.removedRuns.push(record.key);
   audit(memory, actor, "delete_run", { dagId, runId });
   return null;
+};
+
+/** These runs are in nobody's memory, and no run that stays looks back to them. */
+export const cleanRuns: Handler<"clean_runs"> = async (memory, { runKeys, before }) => {
+  const records = await memory.store.runs.list({ keys: runKeys });
+  if (!records.every((record) => endedBefore(record, before))) return false;
+  for (const { key } of records) memory.turn.changes.removedRuns.push(key);
+  return true;
 };

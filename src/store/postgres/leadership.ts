@@ -17,6 +17,8 @@ const LEAD_LOCK = 1;
 const WRITE_LOCK = 2;
 const DEPOSED = "MR001";
 
+export const TRY_LEAD_FOR_TRANSACTION = `pg_try_advisory_xact_lock(${LOCK_SPACE}::int, ${LEAD_LOCK})`;
+
 /** Begins each commit. The token is read after the lock is had, so it cannot change until the commit ends. */
 export const FENCE_FUNCTION = `create or replace function millrace_fence(mine text) returns void language plpgsql as $$ begin
     perform pg_advisory_xact_lock(${LOCK_SPACE}::int, ${WRITE_LOCK});

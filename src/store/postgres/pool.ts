@@ -28,7 +28,9 @@ export function databaseOn(client: Pg.ClientBase): Database {
 export class ConnectionPool implements Database {
   readonly #server: Server;
   readonly #pool: Pg.Pool;
+  readonly #writing = new Set<Promise<void>>();
   #reached = false;
+  #closing = false;
 
   /** `setup` is run on each new connection. */
   constructor(server: Server, size: number, setup: string) {
@@ -52,7 +54,8 @@ export class ConnectionPool implements Database {
         this.#reached = true;
         return client;
       } catch (error) {
-        if (!isOutage(error) || performance.now() >= giveUpAt) throw cannotConnect(this.#server, error);
+        if (this.#closing || !isOutage(error) || performance.now() >= giveUpAt)
+          throw cannotConnect(this.#server, error);
         await delay(RETRY_MS);
       }
     }
@@ -72,10 +75,15 @@ export class ConnectionPool implements Database {
   }
 
   write(writes: Write[]): Promise<void> {
-    return this.#use((db) => db.write(writes));
+    const written = this.#use((db) => db.write(writes)).finally(() => this.#writing.delete(written));
+    this.#writing.add(written);
+    return written;
   }
 
+  /** Lets the writes finish that nobody waits for, such as a last hint. */
   async close(): Promise<void> {
+    this.#closing = true;
+    await Promise.allSettled(this.#writing);
     if (!this.#pool.ending) await this.#pool.end();
   }
 

@@ -1,10 +1,12 @@
-import type { ClientBase, Connection } from "pg";
+import type { ClientBase, Connection, DatabaseError } from "pg";
 import type { Upsert, Write } from "../database.ts";
 import { type Param, render, type Statement, type Value } from "../sql.ts";
 import type { Table } from "../table.ts";
 
 /** Keeps each message far below PostgreSQL's 1 GB, and V8's longest string. */
 const STATEMENT_BYTES = 16 * 1024 * 1024;
+
+const DEADLOCK = "40P01";
 
 /** By connection, the name of each statement that is prepared on it. Values are bound, so the texts are few. */
 const preparedOn = new WeakMap<ClientBase, Map<string, string>>();
@@ -67,7 +69,7 @@ function upsertStatements(upsert: Upsert): Statement[] {
  * Sends all the writes at once, and then one Sync: PostgreSQL takes what comes before a Sync as one transaction, and
  * answers once. Only one may be in progress on a connection.
  */
-export async function transact(client: ClientBase, writes: Write[]): Promise<void> {
+async function send(client: ClientBase, writes: Write[]): Promise<void> {
   const statements = writes
     .flatMap((write) => (typeof write === "function" ? render(write, "postgres") : upsertStatements(write)))
     .map(({ text, params }) => ({ text, values: params.map(wireValue) }));
@@ -98,4 +100,15 @@ export async function transact(client: ClientBase, writes: Write[]): Promise<voi
     client.query({ submit, ...handlers, handleError: reject, handleReadyForQuery: resolve });
   });
   preparedOn.set(client, prepared);
+}
+
+/** The loader and the engine may write the same DAGs in different orders. The loser was undone, so it goes again. */
+export async function transact(client: ClientBase, writes: Write[]): Promise<void> {
+  for (let retries = 3; ; retries--) {
+    try {
+      return await send(client, writes);
+    } catch (error) {
+      if ((error as DatabaseError).code !== DEADLOCK || retries === 0) throw error;
+    }
+  }
 }
