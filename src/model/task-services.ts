@@ -42,7 +42,8 @@ export interface TaskServices {
   onceResult(query: InstanceKey & { key: string }): Promise<EncodedValue | null>;
   /** Durable when it resolves. */
   rememberOnce(entry: InstanceKey & { key: string; result: EncodedValue }): Promise<null>;
-  triggerRun(query: TriggerQuery): Promise<{ runId: string }>;
+  /** `created` is false where that interval or id had a run already. */
+  triggerRun(query: TriggerQuery): Promise<{ runId: string; created: boolean }>;
   /** Null while there is no such run. Refuses a DAG or task that does not exist. */
   stateOf(query: StateQuery): Promise<{ state: TaskState | RunState; reason: string | null } | null>;
 }

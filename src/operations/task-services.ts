@@ -63,8 +63,8 @@ export function taskServices(contextFor: (actor: string) => Context): TaskServic
     },
     async triggerRun({ actor, logicalDate, ...input }) {
       const date = logicalDate === undefined ? undefined : new Date(logicalDate);
-      const { run } = await triggerRun(contextFor(actor), { ...input, date, byTask: true });
-      return { runId: run.runId };
+      const { run, created } = await triggerRun(contextFor(actor), { ...input, date, byTask: true });
+      return { runId: run.runId, created };
     },
     async stateOf(query) {
       const { spec } = await findDag(context, query.dagId);

@@ -1,5 +1,5 @@
 import { messageOf } from "../model/errors.ts";
-import type { InstanceKey } from "../model/runs.ts";
+import type { TryRequest } from "../model/tries.ts";
 import { decodeValue, type EncodedValue, encodeList, encodeValue } from "../model/values.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { FailTask } from "../sdk/endings.ts";
@@ -25,14 +25,15 @@ function resultOf(record: EncodedValue): unknown {
   return new Proxy({}, { get: (_, key) => (key === "then" ? undefined : refuse()), has: refuse, ownKeys: refuse });
 }
 
-export function onceOf({ runKey, taskId, mapIndex }: InstanceKey, host: TryHost): TaskContext["once"] {
+export function onceOf({ runKey, taskId, mapIndex, reschedules }: TryRequest, host: TryHost): TaskContext["once"] {
   const started = new Map<string, Promise<unknown>>();
 
   async function perform(key: string, effect: () => unknown): Promise<unknown> {
     const entry = { runKey, taskId, mapIndex, key };
     const earlier = await host.services.onceResult(entry);
     if (earlier !== null) {
-      host.write(`once("${key}") finished in an earlier try, and does not run again.\n`);
+      // A sensor would say so at every poke.
+      if (!reschedules) host.write(`once("${key}") finished in an earlier try, and does not run again.\n`);
       return resultOf(earlier);
     }
     let result: unknown;

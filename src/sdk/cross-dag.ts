@@ -46,6 +46,26 @@ async function logicalDateOf(call: KindCall<unknown, WaitForTaskOptions>): Promi
 
 const because = (reason: string | null | undefined): string => (reason ? `: ${reason}` : "");
 
+async function trigger(call: KindCall<unknown, TriggerDagOptions>, dagId: string): Promise<string> {
+  const { options, ctx, services } = call;
+  const { runId, created } = await services.triggerRun({
+    commandId: `trigger-${ctx.idempotencyKey}`,
+    dagId,
+    actor: `${ctx.dagId}.${instanceName(ctx)}`,
+    logicalDate: await logicalDateOf(call),
+    runId: await resolveGiven(options.triggerRunId, ctx),
+    conf: await resolveGiven(options.conf, ctx),
+  });
+  // Or else a fixed id would start a run on the first day, and pass for one on each day after.
+  if (!created && options.triggerRunId !== undefined) {
+    throw new FailTask(
+      `${dagId} already has run ${runId}. Give triggerRunId a new value for each run, or leave it out.`,
+    );
+  }
+  ctx.log.info(created ? `Triggered run ${runId} of ${dagId}` : `${dagId} already has that interval's run, ${runId}`);
+  return runId;
+}
+
 export const triggerDagKind = taskKind<string | { dagId: string }, TriggerDagOptions, { runId: string }>({
   name: "triggerDag",
   sensor: true,
@@ -60,18 +80,8 @@ export const triggerDagKind = taskKind<string | { dagId: string }, TriggerDagOpt
     const { body, options, ctx, services } = call;
     const dagId = typeof body === "string" ? body : body.dagId;
     // The command's id covers a crash right after the trigger; `once` outlasts the record of commands.
-    const { runId } = await ctx.once("triggerDag", async () =>
-      services.triggerRun({
-        commandId: `trigger-${ctx.idempotencyKey}`,
-        dagId,
-        actor: `${ctx.dagId}.${instanceName(ctx)}`,
-        logicalDate: await logicalDateOf(call),
-        runId: await resolveGiven(options.triggerRunId, ctx),
-        conf: await resolveGiven(options.conf, ctx),
-      }),
-    );
+    const runId = await ctx.once("triggerDag", () => trigger(call, dagId));
     const run = `run ${runId} of ${dagId}`;
-    if (ctx.reschedules === 0) ctx.log.info(`Triggered ${run}`);
     if (!options.waitForCompletion) return { runId };
     const found = await services.stateOf({ dagId, runId });
     if (found === null) throw new FailTask(`${run} has been deleted. Clear this task with --reset-once for a new one.`);

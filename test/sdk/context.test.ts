@@ -187,11 +187,21 @@ describe("across DAGs", () => {
   });
 
   test.each([
+    [{ logicalDate: "2026-03-09" }, "success"],
+    [{ triggerRunId: "nightly" }, "failed"],
+  ])("triggerDag with %j, whose run exists, is %s", async (options, kind) => {
+    const triggerRun = async () => ({ runId: "r", created: false });
+    expect(await tryWith((d) => d.triggerDag("t", options, "other"), null, { triggerRun }).outcome).toMatchObject({
+      kind,
+    });
+  });
+
+  test.each([
     ["running", "not_ready"],
     ["failed", "failed"],
     ["success", "success"],
   ])("triggerDag waits for its run: %s is %s", async (state, kind) => {
-    const triggerRun = vi.fn(async () => ({ runId: "r" }));
+    const triggerRun = vi.fn(async () => ({ runId: "r", created: true }));
     const options = { waitForCompletion: true, logicalDate: "2026-03-09", conf: ({ ds }) => ({ ds }) };
     const { outcome } = tryWith((d) => d.triggerDag("t", options, "other"), { state }, { triggerRun });
     expect(await outcome).toMatchObject({ kind });
