@@ -35,6 +35,7 @@ export {
   type RetryDecision,
   type RetryPolicy,
   type RetryRule,
+  type ThrownError,
 } from "./retry-policies.ts";
 export { type Asset, allOf, anyOf, asset, cronTrigger, every, type Schedule } from "./schedules.ts";
 export type { CheckResults, Dag, Group, Scope, ScopeTypes } from "./scope.ts";

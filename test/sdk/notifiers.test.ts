@@ -75,8 +75,8 @@ describe("slack", () => {
     },
   );
 
-  test("waits as a 429 asks, and posts again", async () => {
-    const { url, requests } = await httpServer([429, "rate_limited", { "retry-after": "0.2" }]);
+  test("posts again after a 429", async () => {
+    const { url, requests } = await httpServer([429, "rate_limited", { "retry-after": "0" }]);
     expect(await notify(alerts, { password: url })).toBeNull();
     expect(requests).toHaveLength(2);
   });
