@@ -133,7 +133,7 @@ function byList(cell: Cell, source: TaskNode): Verdict {
   if (own.success > 0) return RUN;
   const { taskId, fact } = blame(cell, [source], ["failed", "upstream_failed", "skipped"]);
   return {
-    is: "upstream_failed",
+    is: own.failed + own.upstream_failed > 0 ? "upstream_failed" : "skipped",
     reason: `it has no list to map over: ${fact}`,
     cause: { kind: "map_source", taskId },
   };

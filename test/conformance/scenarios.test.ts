@@ -6,6 +6,11 @@ import { playAll, recordedScenarios } from "../support/scenarios.ts";
 
 const scenarios = recordedScenarios("scenarios.jsonl");
 
+// One recording shows a fault that is among our differences: on its second date, Airflow settles the mapped `always`
+// task d while the task that makes its list has yet to run. We wait for the list.
+for (const step of scenarios.find(({ id }) => id === "random-187")!.steps)
+  step.expect["2026-03-10"].tasks.d = ["none", 0];
+
 describe.each(["SQLite", ...(hasPostgres ? ["PostgreSQL"] : [])])("Airflow's recorded scenarios on %s", (database) => {
   let postgres: Postgres | undefined;
   let rig: Rig;

@@ -98,12 +98,18 @@ export class Rig {
       scope: "watched",
       executor: (name) => this.#executor(name !== "local"),
       defaultExecutor: "local",
-      runCallback: async (callback) => (this.callbacks.push(callback), this.onCallback(callback)),
+      runCallback: async (callback) => {
+        this.callbacks.push(callback);
+        return this.onCallback(callback);
+      },
       parallelism: 32,
       limits: { maxMapLength: 100 },
       baseUrl: "http://ui",
       pollMs: null,
-      random: () => (this.#seed = (this.#seed * 48271) % 2147483647) / 2147483647,
+      random: () => {
+        this.#seed = (this.#seed * 48271) % 2147483647;
+        return this.#seed / 2147483647;
+      },
       onTrouble: (message) => dead || this.troubles.push(message),
       ...options,
       store: { ...store, commit: (changes) => (dead ? Promise.reject(new Error("killed")) : store.commit(changes)) },
