@@ -49,4 +49,5 @@ if (!process.argv.includes("--code")) {
   await writeDagSchema(root, join(dist, "dag.schema.json"));
   rmSync(join(dist, "types"), { recursive: true, force: true });
   run("tsc", "-p", "tsconfig.types.json");
+  run("vite", "build", "web");
 }

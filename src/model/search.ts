@@ -1,5 +1,5 @@
 import type { AssetEventRecord, AuditRecord } from "./records.ts";
-import type { InstanceRecord, RunRecord, TryRecord } from "./runs.ts";
+import type { InstanceKey, InstanceRecord, RunRecord, TryRecord } from "./runs.ts";
 import type { RunState, TaskState } from "./states.ts";
 import type { RecentRun } from "./views.ts";
 
@@ -87,6 +87,8 @@ export interface SearchStore {
   cells(runs: Pick<RunRecord, "key" | "endDate" | "clearNumber">[]): Promise<Map<number, RunCells>>;
   /** The tasks whose latest try has a warning. */
   warnedTasks(runKeys: number[]): Promise<{ runKey: number; taskId: string }[]>;
+  /** Of mapped tasks, the instances with an index below `limit`, by index. */
+  firstInstances(runKeys: number[], taskIds: string[], limit: number): Promise<(InstanceKey & { state: TaskState })[]>;
   taskSummaries(runKeys: number[], taskId: string): Promise<TaskSummary[]>;
   /** By task id, map index and try number. */
   earlierTries(runKey: number, taskIds: string[]): Promise<TryRecord[]>;

@@ -52,3 +52,23 @@ export function isFailure(state: TaskState): state is "failed" | "upstream_faile
 export function isLive(state: TaskState): boolean {
   return state === "queued" || state === "running" || state === "restarting";
 }
+
+/** What needs a person comes first, then what is under way, then what is done. */
+const MOST_TELLING: TaskState[] = [
+  "failed",
+  "upstream_failed",
+  "up_for_retry",
+  "running",
+  "restarting",
+  "queued",
+  "up_for_reschedule",
+  "scheduled",
+  "none",
+  "success",
+  "skipped",
+];
+
+/** The one state that stands for many instances. */
+export function summedUpState(counts: Partial<Record<TaskState, number>>): TaskState {
+  return MOST_TELLING.find((state) => counts[state]) ?? "removed";
+}

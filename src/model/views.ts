@@ -75,6 +75,8 @@ export interface GridRun extends RunSummary {
   cells: string;
   /** Instances by state, for each task that has expanded. Its cell holds the state that sums them up. */
   mapped: Record<string, Partial<Record<TaskState, number>>>;
+  /** For each mapped task that was asked for in `unfold`: its first 50 instances, written as `cells` is. */
+  indexes: Record<string, string>;
   /** Tasks with a `warn` check that did not pass. */
   warned: string[];
 }
@@ -82,6 +84,8 @@ export interface GridRun extends RunSummary {
 export interface Grid {
   /** How many runs match, in all windows. */
   total: number;
+  /** How many of them are newer than this window. */
+  offset: number;
   states: readonly TaskState[];
   /** The newest version's tasks in their order, then those that only this window's runs have. */
   taskIds: string[];

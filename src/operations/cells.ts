@@ -1,11 +1,11 @@
 import type { RunRecord, TryRecord } from "../model/runs.ts";
 import type { TaskSummary } from "../model/search.ts";
 import type { Json } from "../model/spec.ts";
-import type { TaskState } from "../model/states.ts";
+import { summedUpState, type TaskState } from "../model/states.ts";
 import type { CellDetails, RunInstances, TaskPoint, TryRow } from "../model/views.ts";
 import type { Context } from "./context.ts";
 import { findDag, findTask, versionOf } from "./dags.ts";
-import { runSummary, runsFromNewest, summedUpState } from "./grid.ts";
+import { runSummary, runsFromNewest } from "./grid.ts";
 import { shownOutput } from "./outputs.ts";
 import { findInstance, triesOf } from "./tries.ts";
 

@@ -3,12 +3,11 @@ import { formatDuration } from "../model/duration.ts";
 import type { RunRecord } from "../model/runs.ts";
 import type { RunCells } from "../model/search.ts";
 import type { DagSpec, TaskSpec } from "../model/spec.ts";
-import { isFinal, TASK_STATES, type TaskState } from "../model/states.ts";
+import { isFinal, summedUpState, TASK_STATES, type TaskState } from "../model/states.ts";
 import type { Concern, Home } from "../model/views.ts";
 import { blockedRuns } from "./blocked.ts";
 import type { Context } from "./context.ts";
 import { versionOf } from "./dags.ts";
-import { summedUpState } from "./grid.ts";
 
 const MOST_CONCERNS = 50;
 /** Of each state, the unfinished runs that are looked at: the oldest, since the others wait behind them. */

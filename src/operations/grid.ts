@@ -1,30 +1,15 @@
 import type { RunRecord } from "../model/runs.ts";
 import type { RunCells, RunField, Where } from "../model/search.ts";
-import { TASK_STATES, type TaskState } from "../model/states.ts";
+import { summedUpState, TASK_STATES, type TaskState } from "../model/states.ts";
 import type { Grid, GridRun, RunSummary } from "../model/views.ts";
 import type { Context } from "./context.ts";
 import { findDag } from "./dags.ts";
 
 const ABSENT = ".";
+/** Of a mapped task that is unfolded. The cell panel lists them all. */
+const MOST_INDEXES = 50;
 
-/** What needs a person comes first, then what is under way, then what is done. */
-const MOST_TELLING: TaskState[] = [
-  "failed",
-  "upstream_failed",
-  "up_for_retry",
-  "running",
-  "restarting",
-  "queued",
-  "up_for_reschedule",
-  "scheduled",
-  "none",
-  "success",
-  "skipped",
-];
-
-export function summedUpState(counts: Partial<Record<TaskState, number>>): TaskState {
-  return MOST_TELLING.find((state) => counts[state]) ?? "removed";
-}
+const codeOf = (state: TaskState): string => TASK_STATES.indexOf(state).toString(36);
 
 export function runSummary({ conf, halt, assetEvents, firstTryAt, ...summary }: RunRecord): RunSummary {
   return summary;
@@ -58,7 +43,7 @@ class Rows {
       column[row] = cells.codes.charCodeAt(index);
     });
     for (const [taskId, counts] of cells.mapped) {
-      column.write(TASK_STATES.indexOf(summedUpState(counts)).toString(36), this.#row(taskId));
+      column.write(codeOf(summedUpState(counts)), this.#row(taskId));
     }
     return column.toString();
   }
@@ -80,10 +65,26 @@ export async function runsFromNewest(
   return store.search.runs({ where: { ...where, dagId: { oneOf: [dagId] } }, order, limit, offset });
 }
 
+/** By run key and task id, a character for each of the first instances. */
+async function indexesOf(
+  { store }: Context,
+  runKeys: number[],
+  taskIds: string[],
+): Promise<Map<number, Map<string, string>>> {
+  const byRun = new Map<number, Map<string, string>>();
+  if (taskIds.length === 0) return byRun;
+  for (const { runKey, taskId, mapIndex, state } of await store.search.firstInstances(runKeys, taskIds, MOST_INDEXES)) {
+    const tasks = byRun.get(runKey) ?? new Map<string, string>();
+    byRun.set(runKey, tasks.set(taskId, (tasks.get(taskId) ?? "").padEnd(mapIndex, ABSENT) + codeOf(state)));
+  }
+  return byRun;
+}
+
 export async function gridOf(
   context: Context,
   dagId: string,
   window: { where: Where<RunField>; limit: number; offset: number },
+  unfold: string[] = [],
 ): Promise<Grid> {
   const { search } = context.store;
   const { spec } = await findDag(context, dagId);
@@ -91,6 +92,7 @@ export async function gridOf(
   const hasChecks = spec.tasks.some(({ kind }) => kind === "check");
   const mayWarn = records.filter(({ totals, endDate }) => (endDate === null ? hasChecks : totals?.warnings));
   const [cells, warned] = await Promise.all([search.cells(records), search.warnedTasks(mayWarn.map(({ key }) => key))]);
+  const indexes = await indexesOf(context, [...cells.keys()], unfold);
   const rows = new Rows(
     spec.tasks.map(({ id }) => id),
     cells.values(),
@@ -102,11 +104,12 @@ export async function gridOf(
       ...runSummary(run),
       cells: rows.column(own),
       mapped: Object.fromEntries(own?.mapped ?? []),
+      indexes: Object.fromEntries(indexes.get(run.key) ?? []),
       warned: [],
     });
   }
   for (const { runKey, taskId } of warned) runs.get(runKey)?.warned.push(taskId);
-  return { total, states: TASK_STATES, taskIds: rows.taskIds, runs: [...runs.values()] };
+  return { total, offset: window.offset, states: TASK_STATES, taskIds: rows.taskIds, runs: [...runs.values()] };
 }
 
 /** How many runs come before this one in the grid. */

@@ -92,7 +92,7 @@ export interface Endpoints {
    * first. `key` fetches just the runs that a notice named, and `to` leaves out later logical dates.
    */
   "GET /ui/dags/{dag_id}/grid": {
-    query: Paging & { key?: number[]; state?: RunState[]; run_type?: RunType[]; to?: number };
+    query: Paging & { key?: number[]; state?: RunState[]; run_type?: RunType[]; to?: number; unfold?: string[] };
     reply: views.Grid;
   };
   /** Durations and check values, oldest first, in the latest `limit` runs (100 unless given, at most 1,000). */

@@ -25,6 +25,7 @@ const gridWindow = z.object({
   state: many(runState),
   run_type: many(runType),
   to: z.number().optional(),
+  unfold: many(z.string()),
 });
 const instancePage = z.object({
   limit: count.max(10_000).default(1000),
@@ -70,7 +71,7 @@ export const uiViewRoutes = [
         type: { oneOf: run_type },
         logicalDate: { lte: to },
       };
-      return gridOf(context, params.dag_id, { where, limit, offset });
+      return gridOf(context, params.dag_id, { where, limit, offset }, query.unfold);
     },
   ),
   route(

@@ -52,6 +52,10 @@ export function searchStore(db: Reader): SearchStore {
     warnedTasks: (runKeys) =>
       db.query(sql`select distinct run_key as "runKey", task_id as "taskId" from instances
         where ${oneOf("run_key", runKeys)} and report like '%"warning":"%'`),
+    firstInstances: (runKeys, taskIds, limit) =>
+      db.query(sql`select run_key as "runKey", task_id as "taskId", map_index as "mapIndex", state from instances
+        where ${oneOf("run_key", runKeys)} and ${oneOf("task_id", taskIds)} and map_index >= 0 and map_index < ${limit}
+        order by map_index`),
     taskSummaries: (runKeys, taskId) =>
       db.query<TaskSummary>(sql`select run_key as "runKey", state, count(*) as count, max(try_number) as "tryNumber",
           min(queued_at) as "queuedAt", min(start_date) as "startDate", max(end_date) as "endDate"

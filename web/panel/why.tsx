@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import { onAnything, useApi } from "../api/hooks.ts";
+import type { RunSummary, TaskState } from "../api/types.ts";
+import { onRun, runPath } from "../dag/queries.ts";
+import { CopyButton } from "../parts/controls.tsx";
+
+interface Props {
+  run: RunSummary;
+  taskId?: string;
+  mapIndex?: number;
+  state: TaskState;
+  /** Shown until the whole answer is there. */
+  reason: string | null;
+}
+
+/** The answer of `millrace why`. */
+export function WhyBox({ run, taskId, mapIndex, state, reason }: Props): ReactNode {
+  const plain = state === "success" && reason === null;
+  const { data } = useApi(
+    "GET /ui/dags/{dag_id}/runs/{run_id}/why",
+    plain ? null : { ...runPath(run), query: { task_id: taskId, map_index: mapIndex } },
+    // What an unfinished run waits for may lie anywhere: in a pool, an earlier run or the scheduler.
+    { changed: run.endDate === null ? onAnything : onRun(run.key), restMs: 300 },
+  );
+  const lines = data?.lines ?? (reason === null ? [] : [{ depth: 0, text: reason }]);
+  if (plain || lines.length === 0) return null;
+  const [, advice = data?.fix, command] = /^(.*?: )(millrace .+)$/s.exec(data?.fix ?? "") ?? [];
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section className="why" aria-label="Why" data-state={state} tabIndex={0}>
+      {lines.map(({ depth, text }) => (
+        <p
+          key={`${depth} ${text}`}
+          className={depth > 0 ? "cause" : undefined}
+          style={{ marginLeft: Math.min(depth, 8) * 12 }}
+        >
+          {text}
+        </p>
+      ))}
+      {advice && <p className="fix">{advice}</p>}
+      {command && (
+        <div className="command">
+          <code>{command}</code>
+          <CopyButton text={command} label="Copy the command" />
+        </div>
+      )}
+    </section>
+  );
+}
