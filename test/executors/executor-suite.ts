@@ -26,7 +26,9 @@ export function executorSuite(open: () => Promise<Site>) {
     expect((await exit.outcome()).error.message).toContain("process.exit(3)");
     expect(await slow.outcome()).toMatchObject({ kind: "failed", timedOut: true });
     expect((await unloadable.outcome()).error.message).toContain('the package "left-out" is not installed');
-    expect((await secret.output()).filter((name: string) => /^MILLRACE_(DATABASE|SECRET|REDIS)/.test(name))).toEqual([]);
+    expect((await secret.output()).filter((name: string) => /^MILLRACE_(DATABASE|SECRET|REDIS)/.test(name))).toEqual(
+      [],
+    );
     await store.logs.flush();
     expect([await echo.log(), await secret.log()]).toEqual(["hello\n", "***\n"]);
   });

@@ -21,7 +21,10 @@ describe.skipIf(!hasPostgres || !hasKubernetes)("the kubernetes executor, with d
   const list = async (path: string): Promise<any[]> => (await cluster.call("GET", path)).items;
 
   async function open(settings = {}) {
-    const site = await openSite(postgres, "kubernetes", { MILLRACE_KUBERNETES_POD_TEMPLATE: cluster.podTemplate, ...settings });
+    const site = await openSite(postgres, "kubernetes", {
+      MILLRACE_KUBERNETES_POD_TEMPLATE: cluster.podTemplate,
+      ...settings,
+    });
     await setSecret(site.env);
     const kubelet = startKubelet(cluster, site.project);
     site.cleanUps.push(kubelet.stop, () => cluster.call("DELETE", `${JOBS}?propagationPolicy=Background`));
@@ -52,7 +55,11 @@ describe.skipIf(!hasPostgres || !hasKubernetes)("the kubernetes executor, with d
     const [evicted, hungry] = [start("gated"), start("gated")];
     const [pid] = await Promise.all([evicted.pid(), hungry.pid()]);
     const name = await evicted.worker();
-    await cluster.call("POST", `${CORE}/pods/${name}/eviction`, { apiVersion: "policy/v1", kind: "Eviction", metadata: { name } });
+    await cluster.call("POST", `${CORE}/pods/${name}/eviction`, {
+      apiVersion: "policy/v1",
+      kind: "Eviction",
+      metadata: { name },
+    });
     await kubelet.outOfMemory(await hungry.worker());
     expect([(await evicted.outcome()).kind, isAlive(pid)]).toEqual(["lost", false]);
     expect((await hungry.outcome()).error.message).toContain("was OOMKilled at its limit of 1Gi");

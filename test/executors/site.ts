@@ -25,7 +25,11 @@ const TASKS = `
 
 /** An installation on PostgreSQL in which the test takes the engine's place. Its workers have no DAG files. */
 export async function openSite(postgres: Postgres, name: ExecutorName, settings: Record<string, string> = {}) {
-  const env = { MILLRACE_DATABASE_URL: await postgres.freshDatabase(), MILLRACE_SECRET_KEY: "k".repeat(32), ...settings };
+  const env = {
+    MILLRACE_DATABASE_URL: await postgres.freshDatabase(),
+    MILLRACE_SECRET_KEY: "k".repeat(32),
+    ...settings,
+  };
   const project = new Project();
   const reports: string[] = [];
   // The scheduler looks often, while workers keep their default timeout.

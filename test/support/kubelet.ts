@@ -21,7 +21,10 @@ export function startKubelet({ call }: Kubernetes, project: Project) {
     const { envFrom = [], env = [] } = pod.spec.containers[0];
     const all: Record<string, string> = {};
     for (const { secretRef, configMapRef } of envFrom) {
-      const { data } = await call("GET", `${CORE}/${secretRef ? "secrets" : "configmaps"}/${(secretRef ?? configMapRef).name}`);
+      const { data } = await call(
+        "GET",
+        `${CORE}/${secretRef ? "secrets" : "configmaps"}/${(secretRef ?? configMapRef).name}`,
+      );
       for (const [name, value] of Object.entries<string>(data)) all[name] = secretRef ? atob(value) : value;
     }
     for (const { name, value, valueFrom } of env) {
