@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { availableParallelism } from "node:os";
 import type { Bundle } from "../model/catalog.ts";
 import type { FileDescription, LoadProblem } from "../model/spec.ts";
 import { type BundledFile, bundleFiles } from "./bundle-files.ts";
@@ -7,8 +8,8 @@ import type { Dependencies } from "./fingerprint.ts";
 
 /** esbuild's cost for each file grows with the size of its build, and each build has a cost of its own. */
 const BATCH_FILES = 100;
-/** More than there are cores, so that a few files that hang do not take turns at it. */
-const AT_ONCE = 8;
+/** The next file does not wait for one that takes this long, so files that hang do not take turns at it. */
+const SLOW_MS = 1000;
 const LONGEST_SOURCE_LINE = 500;
 
 /** Runs a bundle in another process. */
@@ -56,13 +57,22 @@ async function loadBundled(bundled: BundledFile, describe: Describe): Promise<Fi
 
 /** Describes a few files at a time, and keeps their order. */
 async function loadBatch(batch: BundledFile[], describe: Describe): Promise<FileLoad[]> {
-  const loads: FileLoad[] = [];
-  const queue = batch.entries();
-  const lanes = Array.from({ length: AT_ONCE }, async () => {
-    for (const [index, bundled] of queue) loads[index] = await loadBundled(bundled, describe);
+  const loads: Promise<FileLoad>[] = [];
+  const queue = batch.values();
+  const lanes = Array.from({ length: availableParallelism() }, async () => {
+    for (const bundled of queue) {
+      const load = loadBundled(bundled, describe);
+      loads.push(load);
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise((next) => {
+        timer = setTimeout(next, SLOW_MS);
+        load.then(next, next);
+      });
+      clearTimeout(timer);
+    }
   });
   await Promise.all(lanes);
-  return loads;
+  return Promise.all(loads);
 }
 
 /** Loads files a batch at a time, so that memory does not grow with their number. The next is bundled meanwhile. */

@@ -74,7 +74,7 @@ export class Lane {
   /** No later job gets a process in which this file has been imported. */
   forget(file: string): void {
     for (const process of this.#processes) {
-      if ([...process.bundles.values()].includes(file)) process.retire();
+      if (process.files.has(file)) process.retire();
     }
   }
 

@@ -14,6 +14,8 @@ import { lastWords } from "./last-words.ts";
 import { ProcessLogs } from "./process-logs.ts";
 
 const START_TIMEOUT_MS = 60_000;
+/** A process keeps little of a file that it only described, and a new one costs as much as hundreds of files. */
+const DRAFTS_PER_BUNDLE = 8;
 
 export interface ProcessOptions extends ChildOptions {
   masker: SecretMasker;
@@ -42,8 +44,9 @@ interface Work {
 
 /** The pool's side of one warm process, which runs one job at a time. */
 export class TaskProcess {
-  /** The entry file of each bundle that it has been sent, by hash. */
-  readonly bundles = new Map<string, string>();
+  /** The hash of each bundle that it has been sent, and their entry files. */
+  readonly bundles = new Set<string>();
+  readonly files = new Set<string>();
   /** The only bundle that it may run, if importing that changed its `env` or `cwd`. */
   dedicatedTo: string | undefined;
   ready = false;
@@ -132,7 +135,10 @@ export class TaskProcess {
     const { assignment } = work;
     const { job, hash, started } = assignment;
     work.sent = true;
-    if (bundle) this.bundles.set(hash, bundle.file);
+    if (bundle) {
+      this.bundles.add(hash);
+      this.files.add(bundle.file);
+    }
     this.#logs.begin(assignment.logKey);
     this.#child.send({ type: "job", job, hash, bundle });
     this.#startClock(work);
@@ -187,7 +193,8 @@ export class TaskProcess {
     const { hash, job } = work.assignment;
     if (dedicated) this.dedicatedTo = hash;
     const spent = dedicated && job.kind === "describe";
-    if (spent || this.bundles.size >= this.#options.settings.maxBundles) this.retire();
+    const most = this.#options.settings.maxBundles * (job.kind === "describe" ? DRAFTS_PER_BUNDLE : 1);
+    if (spent || this.bundles.size >= most) this.retire();
     work.loading = false;
     this.reviews = 0;
     this.#startClock(work);

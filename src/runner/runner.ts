@@ -84,7 +84,8 @@ export class Runner implements JobHome {
 
   async #import(bundle: Bundle): Promise<LoadedFile> {
     const file = collect(await importBundle(bundle, this.dagsFolder), bundle.file, this.dagsFolder);
-    this.#files.set(bundle.hash, file);
+    // No later job can name a draft.
+    if (!bundle.draft) this.#files.set(bundle.hash, file);
     this.pipe.send({ type: "loaded", dedicated: this.#surroundings.takeChanged() });
     return file;
   }

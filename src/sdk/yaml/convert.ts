@@ -82,6 +82,9 @@ function convertPlain(schema: Schema, value: unknown, path: Path, reading: Readi
   if (inner !== undefined) return convert(inner, value, path, reading);
   if (schema instanceof z.ZodUnion) {
     const optionFor = (sample: unknown): Schema | undefined => schema.options.find((option) => fits(option, sample));
+    // As an argument or a setting, `1.10` and `007` must arrive as typed. Only JSON, which has null, wants numbers.
+    const typed = typeof value === "object" ? undefined : reading.data.typedAt(path);
+    if (typed !== undefined && typed !== String(value) && optionFor("") && !optionFor(null)) return typed;
     const option =
       optionFor(value) ?? (typeof value === "object" ? undefined : optionFor(typeof value === "string" ? true : ""));
     return option === undefined ? value : convert(option, value, path, reading);

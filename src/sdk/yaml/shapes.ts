@@ -1,11 +1,21 @@
 import { z } from "zod";
 import type { TaskKind } from "../../model/spec.ts";
 import { triggerDagKind, waitForTaskKind } from "../cross-dag.ts";
+import { commandKind } from "../kinds/command.ts";
+import { httpKind } from "../kinds/http.ts";
+import { shellKind } from "../kinds/shell.ts";
+import { sparkKind } from "../kinds/spark.ts";
+import { sqlKind } from "../kinds/sql.ts";
 import { bodySchema, GROUP_SHAPE, MAP_SHAPE, taskShape } from "../schema/task-schema.ts";
 import type { AnyKind } from "../task-kind.ts";
 
 /** By the key that holds a task's body. */
 export const KINDS: Record<string, AnyKind | null> = {
+  shell: shellKind,
+  command: commandKind,
+  http: httpKind,
+  sql: sqlKind,
+  spark: sparkKind,
   trigger_dag: triggerDagKind,
   wait_for_task: waitForTaskKind,
   empty: null,

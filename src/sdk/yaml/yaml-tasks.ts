@@ -121,10 +121,11 @@ export class YamlTasks {
     }
     const shapes = shapesOf(key, role);
     const options = convertOptions(shapes.options, rest, path, reading);
-    const handle =
-      custom === null
-        ? scope.empty(id, options)
-        : scope.use(custom, id, options, convert(shapes.body, given ?? undefined, [...path, key], reading));
+    const body = convert(shapes.body, given ?? undefined, [...path, key], reading);
+    const mistakesBefore = this.#dag.mistakes.length;
+    const handle = custom === null ? scope.empty(id, options) : scope.use(custom, id, options, body);
+    // Such as a `.sql` file that is not there.
+    for (const mistake of this.#dag.mistakes.slice(mistakesBefore)) mistake.origin = originAt(this.#data, [...path, key]);
     if (role !== undefined) (definitionOf(handle) as TaskDefinition).kind = role;
     setOrigin(handle, originAt(this.#data, path, "body" in written ? {} : { body: key }));
     return handle;
