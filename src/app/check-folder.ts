@@ -50,7 +50,9 @@ async function lintWithPools(settings: Settings, dags: DagSpec[]): Promise<Findi
 export async function checkFolder(settings: Settings): Promise<FolderCheck> {
   const files = await loadApart(settings);
   // Each file that imports a broken one has the same problem.
-  const problems = new Map(files.flatMap(({ description }) => description.problems).map((one) => [JSON.stringify(one), one]));
+  const problems = new Map(
+    files.flatMap(({ description }) => description.problems).map((one) => [JSON.stringify(one), one]),
+  );
   const findings = [
     ...[...problems.values()].map(loadFinding),
     ...(await lintWithPools(

@@ -3,7 +3,8 @@ import { dagFile, openDagFolder } from "../support/dag-folder.ts";
 
 const PACKAGES = {
   "../node_modules/esm-only/package.json": '{ "type": "module", "exports": { "import": "./i.js" } }',
-  "../node_modules/esm-only/i.js": "export let count = 0; export const bump = () => { count++; }; export default await 'esm';",
+  "../node_modules/esm-only/i.js":
+    "export let count = 0; export const bump = () => { count++; }; export default await 'esm';",
   "../node_modules/common/package.json": "{}",
   "../node_modules/common/index.js": "exports.kind = 'cjs'; exports.stage = process.env.BUNDLE_STAGE;",
 };
@@ -14,12 +15,16 @@ test.each(['{ "type": "module" }', '{ "type": "commonjs" }', "{}"])(
     const folder = await openDagFolder({
       ...PACKAGES,
       "../package.json": manifest,
-      "esm.ts": dagFile("esm", '(bump(), [esm, count, kind, old.n, z.number().parse(5), (await import("common")).kind])',
-        'import esm, { bump, count } from "esm-only"; import { kind } from "common"; import old from "./_old.cjs"; import { z } from "zod";'),
+      "esm.ts": dagFile(
+        "esm",
+        '(bump(), [esm, count, kind, old.n, z.number().parse(5), (await import("common")).kind])',
+        'import esm, { bump, count } from "esm-only"; import { kind } from "common"; import old from "./_old.cjs"; import { z } from "zod";',
+      ),
       "_old.cjs": 'module.exports = { n: require("node:path").sep.length };',
       "plain.js": dagFile("plain"),
       ...(manifest.includes("module") || {
-        "cjs.js": 'const { dag } = require("millrace"); const d = dag("cjs"); d.task("t", () => require("common").kind); module.exports = { d };',
+        "cjs.js":
+          'const { dag } = require("millrace"); const d = dag("cjs"); d.task("t", () => require("common").kind); module.exports = { d };',
       }),
     });
     await folder.sync();
@@ -30,7 +35,7 @@ test.each(['{ "type": "module" }', '{ "type": "commonjs" }', "{}"])(
 );
 
 test("bundled code behaves as it would unbundled", async () => {
-  const text = "\nimport x from \"y\";\nexport { a };\n//# not a map";
+  const text = '\nimport x from "y";\nexport { a };\n//# not a map';
   const folder = await openDagFolder({
     ...PACKAGES,
     "../node_modules/millrace/index.js": 'throw new Error("another version");',
@@ -42,15 +47,28 @@ test("bundled code behaves as it would unbundled", async () => {
     "_env.ts": 'process.env.BUNDLE_STAGE = "set first";',
     "_data.json": '\uFEFF{ "rows": 3 }',
     "_q.sql": "select 1\r\n",
-    "my dags/é.ts": `\uFEFF#!/usr/bin/env node\r\n${dagFile("d", `[One.name, Two.name, here, import.meta.url, n, stage, data.rows, q, \`${text}\`]`,
+    "my dags/é.ts": `\uFEFF#!/usr/bin/env node\r\n${dagFile(
+      "d",
+      `[One.name, Two.name, here, import.meta.url, n, stage, data.rows, q, \`${text}\`]`,
       `import { Late as One, here } from "@/one"; import { Late as Two } from "../_two.js"; import { n } from "#n"; import "../_env.ts";
-       import { stage } from "common"; import data from "../_data.json" with { type: "json" }; import q from "../_q.sql";`)}`,
+       import { stage } from "common"; import data from "../_data.json" with { type: "json" }; import q from "../_q.sql";`,
+    )}`,
   });
   await folder.sync();
   expect(await folder.problems()).toEqual([]);
   folder.remove("../lib");
   folder.remove("my dags");
-  expect(await folder.run("d")).toEqual(["Late", "Late", folder.path("../lib"), expect.stringMatching(/dags\/my%20dags\/%C3%A9\.ts$/), 7, "set first", 3, "select 1\n", text]);
+  expect(await folder.run("d")).toEqual([
+    "Late",
+    "Late",
+    folder.path("../lib"),
+    expect.stringMatching(/dags\/my%20dags\/%C3%A9\.ts$/),
+    7,
+    "set first",
+    3,
+    "select 1\n",
+    text,
+  ]);
 });
 
 test("a stack points at the source, also past a package's live names", async () => {
@@ -67,8 +85,15 @@ test("a stack points at the source, also past a package's live names", async () 
 });
 
 test("a broken tsconfig.json fails only the files below it, until it is mended", async () => {
-  const folder = await openDagFolder({ "a.ts": dagFile("a"), "team/b.ts": dagFile("b"), "team/tsconfig.json": "{ oops" });
+  const folder = await openDagFolder({
+    "a.ts": dagFile("a"),
+    "team/b.ts": dagFile("b"),
+    "team/tsconfig.json": "{ oops",
+  });
   await folder.sync();
-  expect([await folder.dagIds(), await folder.problems()]).toEqual([["a"], [expect.stringMatching(/^team\/tsconfig\.json:1:3 /)]]);
+  expect([await folder.dagIds(), await folder.problems()]).toEqual([
+    ["a"],
+    [expect.stringMatching(/^team\/tsconfig\.json:1:3 /)],
+  ]);
   expect(await folder.sync({ "team/tsconfig.json": "{}" })).toEqual(["team/b.ts"]);
 });

@@ -9,7 +9,18 @@ import { createProject } from "../support/project.ts";
 
 test("tests, hidden names and what .millraceignore lists are not found", async () => {
   const found = ["a.ts", "b.mts", "c.js", "d.mjs", "e.dag.yaml", "team/f.dag.yml", "team/old_keep.ts"];
-  const passed = ["a.test.ts", "a.d.ts", "_lib.ts", ".x.ts", "_lib/x.ts", "node_modules/p/x.js", "x.yaml", "old_x.ts", "drafts/x.ts", "team/old_y.ts"];
+  const passed = [
+    "a.test.ts",
+    "a.d.ts",
+    "_lib.ts",
+    ".x.ts",
+    "_lib/x.ts",
+    "node_modules/p/x.js",
+    "x.yaml",
+    "old_x.ts",
+    "drafts/x.ts",
+    "team/old_y.ts",
+  ];
   const folder = await openDagFolder({
     ...Object.fromEntries([...found, ...passed].map((file) => [file, ""])),
     ".millraceignore": "\uFEFFold_*\r\n# a comment\r\ndrafts/\r\n",
@@ -46,7 +57,10 @@ test("only the files that a change bears on are loaded again", async () => {
 
 test("a file that reads the environment is loaded again when that changes", async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
-  const folder = await openDagFolder({ "a.ts": dagFile("a", "1", "console.log(process.env.STAGE);"), "b.ts": dagFile("b") });
+  const folder = await openDagFolder({
+    "a.ts": dagFile("a", "1", "console.log(process.env.STAGE);"),
+    "b.ts": dagFile("b"),
+  });
   await folder.sync();
   vi.stubEnv("STAGE", "prod");
   expect(await folder.sync({}, { ignoreEnv: true })).toEqual([]);
@@ -83,23 +97,36 @@ test("each way for a file to fail names its place, and the other files load", as
     ]
   `);
   expect(await folder.sync()).toEqual([]);
-  await folder.sync({ "missing.ts": "", "../node_modules/not-installed/package.json": "{}", "../node_modules/not-installed/index.js": "module.exports = () => {};" });
+  await folder.sync({
+    "missing.ts": "",
+    "../node_modules/not-installed/package.json": "{}",
+    "../node_modules/not-installed/index.js": "module.exports = () => {};",
+  });
   expect((await folder.problems()).filter((problem) => /^no-(file|package)/.test(problem))).toEqual([]);
 });
 
 test("a file that hangs is stopped at the limit", async () => {
-  const folder = await openDagFolder({ "busy.ts": "for (;;);", "waits.ts": "await new Promise(() => setInterval(() => {}, 99));" }, { loadTimeoutMs: 200 });
+  const folder = await openDagFolder(
+    { "busy.ts": "for (;;);", "waits.ts": "await new Promise(() => setInterval(() => {}, 99));" },
+    { loadTimeoutMs: 200 },
+  );
   await folder.sync();
-  const message = "The file did not load within 200ms. Move slow work from its top level into a task, or raise MILLRACE_LOAD_TIMEOUT.";
+  const message =
+    "The file did not load within 200ms. Move slow work from its top level into a task, or raise MILLRACE_LOAD_TIMEOUT.";
   expect(await folder.problems()).toEqual([`busy.ts  ${message}`, `waits.ts  ${message}`]);
 });
 
 test("a DAG whose import breaks keeps its last good version, and is known as broken", async () => {
-  const folder = await openDagFolder({ "a.ts": dagFile("a", "n", 'import { n } from "./_n.ts";'), "_n.ts": "export const n = 1;" });
+  const folder = await openDagFolder({
+    "a.ts": dagFile("a", "n", 'import { n } from "./_n.ts";'),
+    "_n.ts": "export const n = 1;",
+  });
   await folder.sync();
   for (const broken of ["export const n = ;", "export const n = nothing();"]) {
     await folder.sync({ "_n.ts": broken });
-    expect(problemsOf((await folder.store.catalog.dag("a"))!, await importErrors(folder))).toMatchObject([{ place: { file: "_n.ts", line: 1 }, sourceLine: broken }]);
+    expect(problemsOf((await folder.store.catalog.dag("a"))!, await importErrors(folder))).toMatchObject([
+      { place: { file: "_n.ts", line: 1 }, sourceLine: broken },
+    ]);
     expect(await folder.run("a")).toBe(1);
   }
   await folder.sync({ "_n.ts": "export const n = 3;" });
@@ -118,11 +145,22 @@ test("an id stays with the file that had it, until that lets go", async () => {
 });
 
 test("a watch hears of new folders, and of imports outside the DAG folder", async () => {
-  const folder = await openDagFolder({ "a.ts": dagFile("a", "n", 'import { n } from "../lib/n.ts";'), "../lib/n.ts": "export const n = 1;" });
+  const folder = await openDagFolder({
+    "a.ts": dagFile("a", "n", 'import { n } from "../lib/n.ts";'),
+    "../lib/n.ts": "export const n = 1;",
+  });
   const events = new EventEmitter();
   // With no regular look, only the system's events can tell.
-  const clock = { ...folder.options.clock, after: (ms, call) => (ms > 1000 ? () => {} : folder.options.clock.after(ms, call)) };
-  const watch = await watchFolder({ ...folder.options, clock, onChange: () => events.emit("change"), onError: (error) => events.emit("error", error) });
+  const clock = {
+    ...folder.options.clock,
+    after: (ms, call) => (ms > 1000 ? () => {} : folder.options.clock.after(ms, call)),
+  };
+  const watch = await watchFolder({
+    ...folder.options,
+    clock,
+    onChange: () => events.emit("change"),
+    onError: (error) => events.emit("error", error),
+  });
   onTestFinished(() => watch.close());
   folder.write({ "../lib/n.ts": "export const n = 2;" });
   await once(events, "change");
@@ -142,5 +180,8 @@ test("a command on an unchanged folder starts no process, esbuild's included", a
   });
   const env = { NODE_OPTIONS: `--require ${project.path("spy.cjs")}` };
   expect((await project.ok("dags list", { env })).stderr).toMatch(/spawned .*esbuild/);
-  expect(await project.ok("dags list -o plain", { env })).toMatchObject({ stderr: "", stdout: expect.stringContaining("a.ts") });
+  expect(await project.ok("dags list -o plain", { env })).toMatchObject({
+    stderr: "",
+    stdout: expect.stringContaining("a.ts"),
+  });
 });

@@ -27,7 +27,15 @@ export async function openDagFolder(files: Files, overrides: Partial<Limits> = {
   const store = await openMemoryStore();
   const { catalog } = store;
   const services: any = { variable: async () => null, connection: async () => null };
-  const pool = new ProcessPool({ runnerPath: RUNNER_PATH, dagsFolder, size: 1, limits, bundle: catalog.bundle, services, logs: store.logs });
+  const pool = new ProcessPool({
+    runnerPath: RUNNER_PATH,
+    dagsFolder,
+    size: 1,
+    limits,
+    bundle: catalog.bundle,
+    services,
+    logs: store.logs,
+  });
   onTestFinished(async () => {
     await pool.close();
     await store.close();

@@ -29,6 +29,10 @@ const notifier = z.union(
 function notifiersOf(given: object | object[]): unknown {
   const made = listOf(given).flatMap((one) =>
     Object.entries(one ?? {}).map(([name, options]) => {
+      // It would be sent as it stands, on the night that it is needed.
+      if (/\{\{ ?\w/.test(JSON.stringify(options))) {
+        throw new UserError(`${name} takes no templates. Its message already has the DAG, run, task, error and log.`);
+      }
       if (Object.hasOwn(NOTIFIERS, name)) return NOTIFIERS[name as keyof typeof NOTIFIERS](options ?? {});
       throw new UserError(`each item must be one of ${Object.keys(NOTIFIERS).join(", ")}, with its options below it.`);
     }),

@@ -38,7 +38,8 @@ function yamlSchemas(taskDocs: Docs): (shape: z.ZodRawShape, docs?: Docs) => z.Z
     if (schema instanceof z.ZodOptional) return z.optional(of(schema.unwrap()));
     if (schema instanceof z.ZodNullable) return z.nullable(of(schema.unwrap()));
     if (schema instanceof z.ZodUnion) return z.union(schema.options.filter((option) => !isCode(option)).map(of));
-    if (schema instanceof z.ZodObject) return z.strictObject(respell(schema.shape, schema === defaultArgs ? taskDocs : {}));
+    if (schema instanceof z.ZodObject)
+      return z.strictObject(respell(schema.shape, schema === defaultArgs ? taskDocs : {}));
     if (schema instanceof z.ZodArray) return z.array(ofItem(schema.element));
     if (schema instanceof z.ZodRecord) return z.record(z.string(), ofItem(schema.valueType));
     return schema;

@@ -125,7 +125,8 @@ export class YamlTasks {
     const mistakesBefore = this.#dag.mistakes.length;
     const handle = custom === null ? scope.empty(id, options) : scope.use(custom, id, options, body);
     // Such as a `.sql` file that is not there.
-    for (const mistake of this.#dag.mistakes.slice(mistakesBefore)) mistake.origin = originAt(this.#data, [...path, key]);
+    for (const mistake of this.#dag.mistakes.slice(mistakesBefore))
+      mistake.origin = originAt(this.#data, [...path, key]);
     if (role !== undefined) (definitionOf(handle) as TaskDefinition).kind = role;
     setOrigin(handle, originAt(this.#data, path, "body" in written ? {} : { body: key }));
     return handle;
