@@ -24,7 +24,11 @@ export const COMMAND_TABLE: Record<string, Entry> = {
   },
   tasks: {
     summary: "Look at task instances and their logs, and clear or mark them",
-    files: [() => import("./commands/tasks.ts"), () => import("./commands/tasks-recover.ts")],
+    files: [
+      () => import("./commands/tasks.ts"),
+      () => import("./commands/tasks-recover.ts"),
+      () => import("./commands/tasks-render.ts"),
+    ],
   },
   backfill: { summary: "Run a DAG over a range of past dates", files: [() => import("./commands/backfill.ts")] },
   variables: { summary: "Store values that tasks read", files: [() => import("./commands/variables.ts")] },

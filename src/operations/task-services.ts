@@ -8,7 +8,8 @@ import { findDag, findTask } from "./dags.ts";
 import { connections, variables } from "./secrets.ts";
 import { triggerRun } from "./trigger.ts";
 
-async function outputOf({ store }: Context, runKey: number, taskId: string): Promise<EncodedValue | null> {
+/** A mapped task's is a list by index. */
+export async function outputOf({ store }: Context, runKey: number, taskId: string): Promise<EncodedValue | null> {
   const filter = { runKeys: [runKey], taskIds: [taskId] };
   const outputs = new Map((await store.instances.outputs(filter)).map(({ mapIndex, value }) => [mapIndex, value]));
   const mapped = (await store.instances.list(filter)).filter(

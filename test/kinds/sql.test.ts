@@ -71,6 +71,8 @@ describe.each<Dialect>(hasPostgres ? ["sqlite", "postgres"] : ["sqlite"])("%s", 
     ["SELECT id FROM t WHERE id NOT IN (@) AND NOT id IN @", [], [1, 2, 3]],
     ["SELECT id FROM t WHERE name LIKE '%@' OR @ IS NULL", ";", [2]],
     ["SELECT id FROM t WHERE name IS NOT DISTINCT FROM @", "a;", [2]],
+    ["SELECT id FROM (SELECT {{ params.x | identifier }} FROM t) s WHERE name = 'c'", ["name", "id"], [3]],
+    ['SELECT sum("@") AS id FROM t', "id", [6]],
     ["SELECT @ AS id", null, [null]],
     ["SELECT 9007199254740993 AS id", "", [9007199254740993n]],
   ])("%s", async (text, x, ids) => {
@@ -84,6 +86,8 @@ describe.each<Dialect>(hasPostgres ? ["sqlite", "postgres"] : ["sqlite"])("%s", 
     ["SELECT * FROM t ORDER BY id, @", "(SELECT 1)", "not a plain one"],
     ["CREATE VIEW v AS SELECT '@'", AWKWARD, "takes no parameters"],
     ["DELETE FROM t WHERE @ <> 'a'", "name", "could be a column or a text"],
+    ["SELECT id, @ FROM t", "name", "could be a column or a text"],
+    ["SELECT sum(@) AS n FROM t", "id", "could be a column or a text"],
     ["SELECT 1; COMMIT; SELECT 2", "", "one transaction"],
   ])("%s is refused", async (text, x, message) => {
     expect(await sql(text, x)).toMatchObject({ error: expect.stringContaining(message), log: "" });
@@ -138,6 +142,7 @@ describe.runIf(hasPostgres)("PostgreSQL's own syntax", () => {
     ["SELECT @::jsonb AS v", { a: [AWKWARD] }, { a: [AWKWARD] }],
     ["SELECT E'\\'@\\n' || $q$;'@$q$ AS v /* /* ' */ @ */", AWKWARD, `'${AWKWARD}\n;'${AWKWARD}`],
     [`SELECT 'a"\\' = ANY(@) AS v`, ["b", 'a"\\'], true],
+    ["CREATE TEMP TABLE a AS SELECT ARRAY[''] v; UPDATE a SET v = ARRAY['a', @] RETURNING v", "v", ["a", "v"]],
     ["DO $$ BEGIN PERFORM '{{ ds }}'::date; END $$; SELECT 1 AS v", "", 1],
   ])("%s", async (text, x, v) => {
     expect(await run("postgres", text, x)).toMatchObject({ error: undefined, output: [{ v }] });

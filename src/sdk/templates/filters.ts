@@ -8,6 +8,7 @@ import {
   asString,
   entriesOf,
   fromJavaScript,
+  isList,
   isMapping,
   isTrue,
   numberIn,
@@ -44,6 +45,15 @@ function urlencode(value: unknown): Text {
 
 function tojson(value: unknown, indent: unknown): Text {
   return new Text([{ value, text: toJson(value, true, numberIn(indent)), encoded: "json" }]);
+}
+
+function identifiers(given: unknown): Text {
+  const names = (isList(given) ? [...given] : [given]).map((value) => ({
+    value,
+    text: print(value),
+    identifier: true,
+  }));
+  return new Text(names.flatMap((name, index) => (index === 0 ? [name] : [", ", name])));
 }
 
 /** Jinja gives 0 for what is no number. Here that needs a `default`, so that a typo cannot become a zero. */
@@ -146,7 +156,7 @@ const FILTERS: Record<string, Builtin> = {
   // No filter turns a value into code.
   safe: ["", (value) => value],
 
-  identifier: ["", (value) => new Text([{ value, text: print(value), identifier: true }])],
+  identifier: ["", identifiers],
   int: ["default", toInteger],
   float: ["default", (value, fallback) => toNumber(value, fallback, float)],
   abs: ["", (value) => (value instanceof Float ? new Float(Math.abs(value.value)) : Math.abs(asNumber(value)))],
