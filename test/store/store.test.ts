@@ -1,6 +1,6 @@
 import { afterAll, describe, onTestFinished } from "vitest";
 import { openMemoryStore, openStore } from "../../src/store/open-store.ts";
-import { hasPostgres, type Postgres, startPostgres } from "../support/postgres.ts";
+import { hasPostgres, type Postgres, queryOnce, startPostgres } from "../support/postgres.ts";
 import { commitSuite } from "./commit-suite.ts";
 import { readSuite } from "./read-suite.ts";
 import { LEADER, scratchFolder } from "./samples.ts";
@@ -10,12 +10,17 @@ import { upkeepSuite } from "./upkeep-suite.ts";
 const limits = { logKeepBytes: LOG_KEEP_BYTES };
 
 let postgres: Postgres | undefined;
+let database: string;
+let schemas = 0;
 afterAll(() => postgres?.stop());
 
+/** A schema for each test, which is several times as quick to make as a database. */
 async function openOnPostgres() {
   postgres ??= await startPostgres();
   // A language's order is not byte order, which the store promises.
-  const databaseUrl = await postgres.freshDatabase("template template0 locale_provider icu icu_locale 'en'");
+  database ??= await postgres.freshDatabase("template template0 locale_provider icu icu_locale 'en'");
+  await queryOnce(database, `create schema test_${++schemas}`);
+  const databaseUrl = `${database}?options=-csearch_path%3Dtest_${schemas}`;
   return openStore({ home: scratchFolder(), databaseUrl, limits });
 }
 

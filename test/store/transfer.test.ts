@@ -13,7 +13,7 @@ import { buildStoreProcess, storeProcess } from "./store-process.ts";
 const secretKey = "k".repeat(32);
 const auditLine = { at: 1, actor: "ann", event: "clear", dagId: null, runId: null, taskId: null, detail: null };
 
-async function usedHome(): Promise<string> {
+async function usedHome(outputBytes = 0): Promise<string> {
   const home = scratchFolder();
   const store = await openStore({ home, secretKey });
   await store.catalog.save(sample.loaded("etl"));
@@ -22,7 +22,7 @@ async function usedHome(): Promise<string> {
     runs: [run(1, { conf: { text: AWKWARD }, startDate: 0.1 }), run(2, { state: "running", backfillId: 1 }), run(9)],
     instances,
     tries: instances.slice(0, 3),
-    outputs: instances.slice(0, 4).map((key) => ({ ...key, value: JSON.stringify(AWKWARD.repeat(120_000)) })),
+    outputs: instances.slice(0, 4).map((key) => ({ ...key, value: JSON.stringify(AWKWARD + "x".repeat(outputBytes)) })),
     callbacks: [sample.callback(1, 1)],
     backfills: [sample.backfill(1)],
     audit: [{ ...auditLine, at: 0 }, auditLine],
@@ -84,7 +84,7 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
   afterAll(() => postgres.stop());
 
   test("a copy there and a backup back change no row, and numbering goes on", async () => {
-    const [home, backup, databaseUrl] = [await usedHome(), scratchFolder(), await postgres.freshDatabase()];
+    const [home, backup, databaseUrl] = [await usedHome(3_000_000), scratchFolder(), await postgres.freshDatabase()];
     await copyToPostgres(home, databaseUrl);
     await backUp({ home: scratchFolder(), databaseUrl }, backup);
     expect(contents(backup)).toEqual(contents(home));
