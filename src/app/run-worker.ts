@@ -1,5 +1,7 @@
 import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "../executors/remote/worker.ts";
+import { isUserError } from "../model/errors.ts";
 import type { App } from "./app.ts";
 import { needingBullmq, requireSetting } from "./executors.ts";
 import type { Settings } from "./settings.ts";
@@ -9,6 +11,8 @@ import { wirePool } from "./wire-pool.ts";
 export type OnStop = (listener: (how: "drain" | "interrupt") => void) => void;
 
 const USER = "A worker";
+const STARTING_UP = /ECONNREFUSED|the database system is/;
+const RETRY_MS = 500;
 
 function workerOf(app: App, queues: string[], capacity: number): Worker {
   const { settings, store, report } = app;
@@ -25,9 +29,18 @@ function workerOf(app: App, queues: string[], capacity: number): Worker {
   });
 }
 
-/** Before the store is opened, which without this setting would make a SQLite file. */
-export function checkWorker(settings: Settings): void {
+/** A Pod waits out a database that is restarting, since its try would fail of that. */
+export async function openForWorker(open: () => Promise<App>, settings: Settings, inPod: boolean): Promise<App> {
   requireSetting(settings, "databaseUrl", USER);
+  const giveUpAt = performance.now() + (inPod ? settings.workerTimeoutMs : 0);
+  for (;;) {
+    try {
+      return await open();
+    } catch (error) {
+      if (!isUserError(error) || !STARTING_UP.test(error.message) || performance.now() > giveUpAt) throw error;
+    }
+    await sleep(RETRY_MS);
+  }
 }
 
 /** Takes tries from BullMQ until it is asked to stop, and has finished or stopped those that it has. */

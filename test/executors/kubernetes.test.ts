@@ -81,9 +81,13 @@ describe.skipIf(!hasPostgres || !hasKubernetes)("the kubernetes executor, with d
   });
 
   it("fails a try whose Pod stays Pending", async () => {
-    const { start } = await open({ MILLRACE_KUBERNETES_PENDING_TIMEOUT: "3s" });
-    const { error } = await start("echo", {}, { pod: { resources: { requests: { cpu: "100" } } } }).outcome();
-    expect(error.message).toMatch(/did not start within 3s.*Insufficient cpu/);
+    const { start } = await open({ MILLRACE_KUBERNETES_PENDING_TIMEOUT: "500ms" });
+    const pod = { resources: { requests: { cpu: "100" } } };
+    // On a busy machine, the time may be up before there is a Pod.
+    await eventually(async () => {
+      const { error } = await start("echo", {}, { pod }).outcome();
+      return /did not start within 500ms.*Insufficient cpu/.test(error.message);
+    });
   });
 
   it("fails a try when the pod template is wrong", async () => {

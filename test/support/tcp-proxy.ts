@@ -7,6 +7,8 @@ export interface TcpProxy {
   roundTrips: number;
   /** Lets only this many more bytes through to the server, and then passes nothing either way, as in a partition. */
   stallAfter(bytes: number): void;
+  /** Ends a stall, and the connections that it has broken. */
+  heal(): void;
   close(): void;
 }
 
@@ -41,6 +43,10 @@ export async function startTcpProxy(serverPort: number): Promise<TcpProxy> {
     roundTrips: 0,
     stallAfter(bytes) {
       allowance = bytes;
+    },
+    heal() {
+      allowance = Infinity;
+      for (const socket of sockets) socket.destroy();
     },
     close() {
       listener.close();

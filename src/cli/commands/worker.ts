@@ -1,4 +1,5 @@
-import { checkWorker, type OnStop, serveQueues, serveTry } from "../../app/run-worker.ts";
+import { type OnStop, openForWorker, serveQueues, serveTry } from "../../app/run-worker.ts";
+import type { App } from "../../app/app.ts";
 import { UserError } from "../../model/errors.ts";
 import { command } from "../command.ts";
 import { option, settingFlag, withDefault } from "../options.ts";
@@ -25,8 +26,8 @@ export const commands = [
       },
     },
     async ({ queues, token }, session) => {
-      checkWorker(session.settings);
-      const app = await session.app({ dags: false });
+      const open = (): Promise<App> => session.app({ dags: false });
+      const app = await openForWorker(open, session.settings, token !== undefined);
       const onStop: OnStop = (listener) => session.stopOnSignals(listener);
       await (token === undefined ? serveQueues(app, queues, onStop) : serveTry(app, token, onStop));
     },

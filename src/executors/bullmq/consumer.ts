@@ -7,6 +7,7 @@ import { bullName, connectRedis, prefixOf } from "./redis.ts";
 
 /** BullMQ's `close` waits for Redis, which may be down. */
 const CLOSE_MS = 1000;
+const RETRY_MS = 500;
 
 export interface ConsumerOptions {
   url: string;
@@ -40,7 +41,7 @@ export function consume(worker: Worker, options: ConsumerOptions): () => Promise
       prefix: prefixOf(options.installation),
       lockDuration: 2 * beatMs,
       stalledInterval: beatMs,
-      runRetryDelay: beatMs,
+      runRetryDelay: RETRY_MS,
     })
       // A job that vanishes, as in a flush, is an error to BullMQ. The scheduler delivers its try again.
       .on("error", () => {}),

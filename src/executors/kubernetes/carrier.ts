@@ -65,25 +65,25 @@ export function kubernetesCarrier(
         deliveries.filter(({ token }) => !withJob.has(token)),
         create,
       ),
-    async review(readTokens) {
+    async review(readTries) {
       const { jobs, pods } = await cluster.list(`${INSTALLATION_LABEL}=${host.installation}`);
       // Read second: a try is stored before its Job is made, so a Job without one is over.
-      const tokens = await readTokens();
+      const tries = new Map((await readTries()).map((found) => [found.token, found]));
       withJob = new Set(jobs.map(tokenOf));
-      for (const token of pendingSince.keys()) if (!tokens.has(token)) pendingSince.delete(token);
+      for (const token of pendingSince.keys()) if (!tries.has(token)) pendingSince.delete(token);
 
       // A Job that was deleted by hand and made again may have the old one's Pod beside its own.
       const podOf = new Map(pods.map((pod) => [pod.metadata?.ownerReferences?.[0]?.uid, pod]));
       const spent: string[] = [];
       for (const job of jobs) {
         const token = tokenOf(job);
-        if (!tokens.has(token)) {
+        if (!tries.has(token)) {
           spent.push(job.metadata?.name ?? "");
           continue;
         }
         const pod = podOf.get(job.metadata?.uid);
         const verdict = podVerdict(job, pod);
-        if (verdict.kind === "pending") keepWaiting(token, verdict.reason);
+        if (verdict.kind === "pending" && tries.get(token)?.delivery) keepWaiting(token, verdict.reason);
         if (verdict.kind !== "ended") continue;
         host.settle({ token, outcome: verdict.outcome }, verdict.certain ? pod?.metadata?.name : undefined);
       }

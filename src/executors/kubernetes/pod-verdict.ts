@@ -8,7 +8,9 @@ const REGISTRY_BUSY = /QPS exceeded|too ?many ?requests/i;
 
 export type PodVerdict =
   /** `certain` that none of its code runs. If not, and a worker has claimed the try, the heartbeats decide. */
-  { kind: "ended"; outcome: TryOutcome; certain: boolean } | { kind: "pending"; reason: string } | { kind: "running" };
+  { kind: "ended"; outcome: TryOutcome; certain: boolean }
+  /** `reason` is why no worker has claimed the try, if none has. */
+  | { kind: "pending"; reason: string };
 
 export function failure(name: string, message: string): TryOutcome {
   return { kind: "failed", error: plainError(name, message) };
@@ -69,7 +71,7 @@ export function podVerdict(job: V1Job, pod: V1Pod | undefined): PodVerdict {
       failure("ImagePullError", `${subject} cannot pull the image ${refused.image}. ${said(refused.state?.waiting)}`),
     );
   }
-  if (own?.running) return { kind: "running" };
+  if (own?.running) return { kind: "pending", reason: `${subject} runs, but has not claimed its try. See its log.` };
   const unscheduled = status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
   const why = said(unscheduled ?? containers.find(({ state }) => state?.waiting)?.state?.waiting);
   return { kind: "pending", reason: `${subject} stayed Pending${why && ` (${why})`}` };

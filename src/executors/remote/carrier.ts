@@ -1,13 +1,13 @@
 import { messageOf } from "../../model/errors.ts";
-import type { Delivery } from "../../model/remote.ts";
+import type { Delivery, RemoteTry } from "../../model/remote.ts";
 import type { TryResult } from "../../model/tries.ts";
 import { plainError } from "../../processes/assignment.ts";
 
 /** Tells workers of tries. It may repeat or drop one: what nobody claims is delivered again. */
 export interface Carrier {
   deliver(deliveries: Delivery[]): Promise<void>;
-  /** Looks for tries that can give no result of their own, and cleans up. `tokens` reads which tries exist. */
-  review?(tokens: () => Promise<Set<string>>): Promise<void>;
+  /** Looks for tries that can give no result of their own, and cleans up. */
+  review?(readTries: () => Promise<RemoteTry[]>): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -159,11 +159,14 @@ export class RemoteExecutor implements Executor {
     }
     const known = new Set(workers.map(({ id }) => id));
     for (const { token, delivery, workerId, wanted } of await this.#remote.tries(this.#options.name)) {
-      // Left by a leader that died between a commit and its acknowledgement. A worker stops a try whose row is gone.
-      if (!wanted && !this.#phases.has(token)) this.acknowledge(token);
-      else if (delivery) void this.#deliveries.add(delivery);
-      // Its claim arrived after its worker was buried, or the worker is new: the store tells which.
-      else if (workerId !== null && !known.has(workerId)) {
+      if (!wanted && !this.#phases.has(token)) {
+        // Left by a leader that died between a commit and its acknowledgement.
+        this.stop(token, "its task has moved on");
+        this.acknowledge(token);
+      } else if (delivery) {
+        void this.#deliveries.add(delivery);
+      } else if (workerId !== null && !known.has(workerId)) {
+        // Its claim arrived after its worker was buried, or the worker is new: the store tells which.
         void this.#changes.add({ kind: "bury", workerId, beats: 0, reason: "its worker has gone" });
       }
     }
@@ -171,8 +174,6 @@ export class RemoteExecutor implements Executor {
 
   async #review(): Promise<void> {
     const carrier = await this.#openCarrier();
-    await carrier.review?.(
-      async () => new Set((await this.#remote.tries(this.#options.name)).map(({ token }) => token)),
-    );
+    await carrier.review?.(() => this.#remote.tries(this.#options.name));
   }
 }
