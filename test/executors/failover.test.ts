@@ -25,16 +25,16 @@ const DAG = `
     fs.writeFileSync(marker, String(process.pid));
     const start = { instance, tryNumber, overlaps, pid: process.pid, worker: process.ppid };
     fs.appendFileSync(runId + "/starts", JSON.stringify(start) + "\\n");
-    await work(runId);
+    await work(runId, mapIndex);
     fs.rmSync(marker);
   };
   const items = (length) => Array.from({ length }, (_, index) => index);
+  const gate = async (runId) => { while (!fs.existsSync(runId + "/gate")) await sleep(20); };
 
   export const load = dag("load", { maxActiveTasks: 100, defaultArgs: { retries: 0, maxLostReruns: 20 } });
-  const held = load.map("held", { over: items(${HELD}), priorityWeight: 100 }, watched(async (runId) => {
-    while (!fs.existsSync(runId + "/gate")) await sleep(20);
-  }));
-  const flow = load.map("flow", { over: items(${FLOWING}) }, watched(() => sleep(25)));
+  const held = load.map("held", { over: items(${HELD}), priorityWeight: 100 }, watched(gate));
+  // Its second half waits too, so that there are always tries in Redis when the fault comes.
+  const flow = load.map("flow", { over: items(${FLOWING}) }, watched((runId, index) => index < ${FLOWING / 2} ? sleep(25) : gate(runId)));
   load.task("join", { after: [held, flow] }, watched(() => {}));`;
 
 describe.skipIf(!hasPostgres || !hasRedis)("two schedulers and three workers under load", () => {

@@ -3,7 +3,8 @@ import { startKubelet } from "../support/kubelet.ts";
 import { CORE, hasKubernetes, JOBS, type Kubernetes, startKubernetes } from "../support/kubernetes.ts";
 import { isAlive } from "../support/pool.ts";
 import { hasPostgres, type Postgres, startPostgres } from "../support/postgres.ts";
-import { eventually } from "../support/project.ts";
+import { createProject, eventually } from "../support/project.ts";
+import { hasRedis, startRedis } from "../support/redis.ts";
 import { adoptionSuite, executorSuite } from "./executor-suite.ts";
 import { openSite } from "./site.ts";
 
@@ -88,6 +89,28 @@ describe.skipIf(!hasPostgres || !hasKubernetes)("the kubernetes executor, with d
       const { error } = await start("echo", {}, { pod }).outcome();
       return /did not start within 500ms.*Insufficient cpu/.test(error.message);
     });
+  });
+
+  it.skipIf(!hasRedis)("shares a DAG with the other executors", async () => {
+    const redis = await startRedis();
+    const env = { MILLRACE_DATABASE_URL: await postgres.freshDatabase(), MILLRACE_REDIS_URL: redis.url };
+    const source = `import { dag } from "millrace";
+      export const mixed = dag("mixed");
+      const here = () => process.env.MILLRACE_WORKER_NAME ?? "scheduler";
+      const a = mixed.task("a", () => [here()]);
+      const b = mixed.task("b", { executor: "bullmq", queue: "big", inputs: { a } }, ({ inputs }) => [...inputs.a, here()]);
+      mixed.task("c", { executor: "kubernetes", inputs: { b } }, ({ inputs }) => console.log(...inputs.b, here()));`;
+    const project = createProject(
+      { "dags/mixed.ts": source },
+      { ...env, MILLRACE_KUBERNETES_POD_TEMPLATE: cluster.podTemplate },
+    );
+    await setSecret(env);
+    const kubelet = startKubelet(cluster, project);
+    project.spawn("worker --queues big", { env: { MILLRACE_WORKER_NAME: "worker" } });
+    await project.ok("run mixed --date 2026-03-09");
+    expect((await project.ok("tasks logs mixed c 2026-03-09")).stdout).toMatch(/^scheduler worker mixed-c-/m);
+    expect(await list(JOBS)).toEqual([]);
+    await Promise.all([kubelet.stop(), redis.stop()]);
   });
 
   it("fails a try when the pod template is wrong", async () => {

@@ -1,5 +1,5 @@
-import { type OnStop, openForWorker, serveQueues, serveTry } from "../../app/run-worker.ts";
 import type { App } from "../../app/app.ts";
+import { type OnStop, openForWorker, serveQueues, serveTry } from "../../app/run-worker.ts";
 import { UserError } from "../../model/errors.ts";
 import { command } from "../command.ts";
 import { option, settingFlag, withDefault } from "../options.ts";

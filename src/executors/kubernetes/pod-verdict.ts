@@ -8,7 +8,7 @@ const REGISTRY_BUSY = /QPS exceeded|too ?many ?requests/i;
 
 export type PodVerdict =
   /** `certain` that none of its code runs. If not, and a worker has claimed the try, the heartbeats decide. */
-  { kind: "ended"; outcome: TryOutcome; certain: boolean }
+  | { kind: "ended"; outcome: TryOutcome; certain: boolean }
   /** `reason` is why no worker has claimed the try, if none has. */
   | { kind: "pending"; reason: string };
 
