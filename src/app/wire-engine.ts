@@ -1,3 +1,4 @@
+import { startEngine } from "../engine/engine.ts";
 import { localExecutor } from "../executors/local.ts";
 import { systemClock } from "../model/clock.ts";
 import type { EngineHandle, EngineOptions } from "../model/engine.ts";
@@ -11,7 +12,6 @@ export async function wireEngine(
   hooks: Pick<EngineOptions, "onCommit" | "onTrouble">,
 ): Promise<EngineHandle> {
   const { settings, store, scope } = app;
-  const { startEngine } = await import("../engine/engine.ts");
   const pool = await app.pool();
   return startEngine({
     ...hooks,

@@ -170,3 +170,17 @@ describe("start", () => {
     expect(ran(project)).toEqual(["t"]);
   });
 });
+
+test("`run` also sees through a run that one of its tasks triggers and waits for", async () => {
+  const project = createProject({
+    "dags/two.ts": `${PRELUDE}
+      export const child = dag("child");
+      child.task("t", () => ran("child"));
+      export const other = dag("other", { schedule: "@once" });
+      other.task("t", () => ran("other"));
+      export const parent = dag("parent");
+      parent.triggerDag("call", { waitForCompletion: true, pokeInterval: "50ms" }, child);`,
+  });
+  await project.ok("run parent");
+  expect(ran(project)).toEqual(["child"]);
+});
