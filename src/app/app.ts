@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
 import { systemClock } from "../model/clock.ts";
 import type { Command, CommandEnvelope, CommandResult, CommandType } from "../model/commands.ts";
@@ -49,7 +50,7 @@ function systemUser(): string {
   }
 }
 
-function envelope(command: Command, actor: string, id: string = crypto.randomUUID()): CommandEnvelope {
+function envelope(command: Command, actor: string, id: string = randomUUID()): CommandEnvelope {
   return { id, actor, command };
 }
 

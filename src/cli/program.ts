@@ -83,7 +83,8 @@ async function parseAndRun(argv: string[]): Promise<number> {
   const globals = declareAll(program, GLOBAL_OPTIONS);
   const word = firstWord(argv);
   let status = 0;
-  for (const command of await loadCommands(Object.hasOwn(COMMAND_TABLE, word) ? [word] : undefined)) {
+  const needsAll = !Object.hasOwn(COMMAND_TABLE, word) && !argv.includes("--version");
+  for (const command of await loadCommands(needsAll ? undefined : [word])) {
     const [parent, usage] = parentOf(program, command);
     const target = parent
       .command(usage)

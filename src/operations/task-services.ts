@@ -71,6 +71,10 @@ export function taskServices(contextFor: (actor: string) => Context): TaskServic
       const { spec } = await findDag(context, query.dagId);
       const taskIds = query.taskId === undefined ? undefined : [findTask(spec, query.taskId).id];
       const run = await runFor(context, query);
+      // A temporary host that came after the trigger does not know that this run is waited for.
+      if ("runId" in query && run?.endDate === null && (await store.leader())?.scope === "watched") {
+        await context.send({ type: "watch", runKeys: [run.key], backfillIds: [] });
+      }
       const subject = run && taskIds ? leading(await store.instances.list({ runKeys: [run.key], taskIds })) : run;
       return subject === undefined ? null : { state: subject.state, reason: subject.reason };
     },

@@ -171,16 +171,21 @@ describe("start", () => {
   });
 });
 
-test("`run` also sees through a run that one of its tasks triggers and waits for", async () => {
+test("`run` also sees through a run that one of its tasks triggers and waits for, after a crash too", async () => {
   const project = createProject({
     "dags/two.ts": `${PRELUDE}
       export const child = dag("child");
-      child.task("t", () => ran("child"));
+      child.task("t", (ctx) => gate("gate", ctx).then(() => ran("child")));
       export const other = dag("other", { schedule: "@once" });
       other.task("t", () => ran("other"));
       export const parent = dag("parent");
       parent.triggerDag("call", { waitForCompletion: true, pokeInterval: "50ms" }, child);`,
   });
+  const first = project.spawn("run parent");
+  const pid = await atGate(project);
+  await first.signal("SIGKILL");
+  await eventually(() => readProcess(pid) === undefined);
+  project.write("gate.open");
   await project.ok("run parent");
   expect(ran(project)).toEqual(["child"]);
 });
