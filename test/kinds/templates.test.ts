@@ -68,6 +68,10 @@ test.each([
     "{{ macros.datetime.strptime(ds, '%Y-%m-%d') + macros.dateutil.relativedelta.relativedelta(months=10) }}",
     "2027-01-09 00:00:00",
   ],
+  [
+    "{{ 2 == 2 == 2 }} {{ (1 < 2) == (2 < 3) }} {{ 'a b  c'.split(none, 1) }} {{ '\\d' }}",
+    "True True ['a', 'b  c'] \\d",
+  ],
   ["{{ 'a b/c' | urlencode }} {{ macros.json.loads('[1, null]') }}", "a%20b/c [1, None]"],
 ])("%s", async (template, expected) => {
   expect(await render(template)).toBe(expected);

@@ -13,12 +13,10 @@ import { passes } from "./jinja-tests.ts";
 import { memberOf, methodOf, slice } from "./members.ts";
 import { Delta } from "./moment.ts";
 import { Callable, defined, float, type Keywords, TemplateError, Tuple } from "./objects.ts";
-import { operate } from "./operators.ts";
+import { COMPARISONS, operate } from "./operators.ts";
 import { print } from "./print.ts";
 import type { Scope } from "./scope.ts";
 import { Text } from "./text.ts";
-
-const ORDERINGS = ["<", "<=", ">", ">="];
 
 /** How a message names an expression: `dag_run.conf`. */
 function pathOf(node: Expression): string {
@@ -93,11 +91,11 @@ async function binary({ operator: { value: operator }, left, right }: Binary, sc
   const first = await required(left, scope);
   if (operator === "and") return isTrue(first) ? evaluate(right, scope) : first;
   if (operator === "or") return isTrue(first) ? first : evaluate(right, scope);
-  // The parser reads `1 < x < 9` as `(1 < x) < 9`, where Python compares x twice.
-  if (ORDERINGS.includes(operator) && left.type === "BinaryExpression" && ORDERINGS.includes(left.operator.value)) {
-    return first && operate(operator, await required(left.right, scope), await required(right, scope));
-  }
-  return operate(operator, first, await required(right, scope));
+  const second = await required(right, scope);
+  // The parser reads `1 < x < 9` as `(1 < x) < 9`, where Python compares x twice. Only a boolean is meant that way.
+  const chained = left.type === "BinaryExpression" && [operator, left.operator.value].every((it) => it in COMPARISONS);
+  if (!chained || typeof second === "boolean") return operate(operator, first, second);
+  return first && operate(operator, await required(left.right, scope), second);
 }
 
 /** The result may be an `Undefined`. */

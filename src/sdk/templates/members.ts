@@ -36,10 +36,13 @@ function strip(text: string, characters: unknown, sides: "start" | "end" | "both
 }
 
 function split(text: string, separator: unknown, most: unknown, fromEnd: boolean): string[] {
-  const parts = (separator ?? null) === null ? text.split(/\s+/).filter(Boolean) : text.split(asString(separator));
+  const between = (separator ?? null) === null ? undefined : asString(separator);
+  const parts = between === undefined ? text.split(/\s+/).filter(Boolean) : text.split(between);
   const count = asNumber(most ?? -1);
   if (count < 0 || count >= parts.length - 1) return parts;
-  const rest = parts.splice(fromEnd ? 0 : count, parts.length - count).join(asString(separator ?? " "));
+  const unsplit = parts.splice(fromEnd ? 0 : count, parts.length - count);
+  const words = new RegExp(fromEnd ? `(\\s+\\S+){${count}}\\s*$` : `^\\s*(\\S+\\s+){${count}}`);
+  const rest = between === undefined ? text.replace(words, "") : unsplit.join(between);
   return fromEnd ? [rest, ...parts] : [...parts, rest];
 }
 

@@ -29,10 +29,16 @@ function withTestCalls(tokens: Token[]): Token[] {
   return tokens;
 }
 
+/** Python keeps the backslash of `'\d'`, which the parser refuses. */
+const withKeptBackslashes = (tag: string): string =>
+  tag.replace(/\\(.)/gs, (found, next) => (/[ntrbfvux'"\\]/.test(next) ? found : `\\${found}`));
+
 /** Bash's `${#list[@]}` starts no comment. */
-function withBashLengths(source: string): string {
+function adapted(source: string): string {
   const tagOrLength = new RegExp(`\\$\\{#|${TAG.source}`, "gs");
-  return source.replace(tagOrLength, (found) => (found.startsWith("$") ? '{{ "$" }}{{ "{#" }}' : found));
+  return source.replace(tagOrLength, (found) =>
+    found.startsWith("$") ? '{{ "$" }}{{ "{#" }}' : withKeptBackslashes(found),
+  );
 }
 
 function statementsOf(source: string): Statement[] {
@@ -73,7 +79,7 @@ function locate(source: string): { at: number; problem: string } | undefined {
 
 /** Throws a `TemplateError` that gives the line of a syntax error. */
 export function parseTemplate(template: string): Statement[] {
-  const source = withBashLengths(withoutRawBlocks(template));
+  const source = adapted(withoutRawBlocks(template));
   try {
     return statementsOf(source);
   } catch (error) {
