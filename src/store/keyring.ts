@@ -30,7 +30,7 @@ export function settingKeyring(setting: string): Keyring {
     if (short === undefined) return all;
     throw new UserError(
       `MILLRACE_SECRET_KEY holds a key of ${short.length} characters, and needs at least ${SHORTEST_KEY} random ones. ` +
-        "Make one with: openssl rand -base64 32",
+        "A comma separates two keys. Make one with: openssl rand -base64 32",
     );
   };
   return {

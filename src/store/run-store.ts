@@ -44,7 +44,11 @@ export function runStore(db: Database): RunStore {
   return {
     list(filter, page) {
       const order = direction(page?.newestFirst);
-      return runs.read(db, sql`${matchingRuns(filter)} order by logical_date ${order}, key ${order} ${paged(page)}`);
+      const ordered = sql`order by logical_date ${order}, key ${order}`;
+      const matching = sql`${matchingRuns(filter)} ${ordered} ${paged(page)}`;
+      // Failed runs may be many, and their index has another order. Sorting only their keys reads no row but the page's.
+      const sortsMany = page?.limit !== undefined && filter.states?.includes("failed");
+      return runs.read(db, sortsMany ? sql`where key in (select key from runs ${matching}) ${ordered}` : matching);
     },
     async count(filter) {
       const [row] = await db.query<{ n: number }>(sql`select count(*) as n from runs ${matchingRuns(filter)}`);
