@@ -21,4 +21,4 @@ export interface BundleHost {
 }
 
 /** The bundle of such a file has no code, only its source. */
-export const YAML_DAG = /\.dag\.ya?ml$/;
+export const YAML_DAG = /\.dag\.ya?ml$/i;

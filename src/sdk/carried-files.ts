@@ -3,7 +3,7 @@ import { posix, resolve } from "node:path";
 import type { Bundle } from "../model/catalog.ts";
 import { UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
-import { diskText, pathIn } from "./disk-text.ts";
+import { diskText, pathIn, UNDECODED } from "./disk-text.ts";
 import { placeIn } from "./stack-frames.ts";
 
 export interface CarriedFile {
@@ -60,6 +60,7 @@ export function carryFile(path: string): CarriedFile {
   const { bundle, paths } = candidatesOf(path);
   for (const file of paths) {
     const text = read(bundle, file);
+    if (text?.includes(UNDECODED)) throw new UserError(`${file} is not UTF-8. Save it as UTF-8.`);
     if (text !== null) return { file, text };
   }
   throw new UserError(`there is no file ${paths[0]}. Give its path from the folder of the file that names it.`);

@@ -7,6 +7,9 @@ export function isAbsence(error: unknown): boolean {
   return ABSENT.has((error as NodeJS.ErrnoException).code ?? "");
 }
 
+/** What bytes that are not UTF-8 are read as. */
+export const UNDECODED = "\uFFFD";
+
 /** How a file is named in bundles and messages, on every system. */
 export function pathIn(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, "/");

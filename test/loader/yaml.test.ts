@@ -94,6 +94,14 @@ test("a YAML DAG runs, with its mapping, branch and teardown", async () => {
   );
 });
 
+test("a rule matches a program's exit code", async () => {
+  const folder = await openDagFolder({
+    "d.dag.YAML": "tasks:\n  t:\n    shell: exit 75\n    retry_policy: [{ exception: 75, action: skip }]",
+  });
+  await folder.sync();
+  expect(await folder.run("d")).toMatchObject({ kind: "failed", decision: { action: "skip" } });
+});
+
 const task = (options: string) => `tasks:\n  a:\n    shell: ls\n    ${options}\n`;
 
 /** Slips that an editor can find too. */
@@ -119,6 +127,9 @@ test("each slip is reported at its line and column, with the way out", async () 
   const others = {
     after: task("after: [a2]\n  b:\n    empty:\n    after: a, b"),
     "notifier-text": task('on_failure_callback: { slack: { connection: a, text: "{{ ds }}" } }'),
+    fence: `\`\`\`yaml\n${task("")}\`\`\`\n`,
+    nbsp: `catchup:\u00a0false\n${task("")}`,
+    latin: Buffer.from(task("doc: café"), "latin1"),
     cycle: task("after: b\n  b:\n    empty:\n    after: a"),
     duration: task("retry_delay: 5 parsecs"),
     "sql-file": "tasks:\n  a:\n    connection: db\n    sql: missing.sql\n",

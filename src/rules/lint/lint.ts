@@ -53,12 +53,17 @@ function gather(dag: DagSpec, remarks: Remark[]): Finding[] {
   });
 }
 
+/** The costly part, which the web UI would otherwise ask of the scheduler's thread at each visit. */
+const knownDead = new WeakMap<DagSpec, Remark[]>();
+
 /** What is wrong with a DAG that loads, errors first. */
 export function lint(dag: DagSpec, pools: PoolSizes): Finding[] {
   const graph = graphOf(dag);
   const spell: Spell = YAML_DAG.test(dag.place?.file ?? "") ? snakeCase : (option) => option;
+  const dead = knownDead.get(dag) ?? deadTasks(graph, spell);
+  knownDead.set(dag, dead);
   const remarks = [
-    ...deadTasks(graph, spell),
+    ...dead,
     ...scheduleRemarks(dag, spell),
     ...graph.nodes.flatMap((node) => [
       ...branchTargetRemarks(graph, node),

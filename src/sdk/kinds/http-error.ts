@@ -7,4 +7,9 @@ export class HttpError extends Error {
     super(message);
     this.status = status;
   }
+
+  /** What a rule such as `exception: "503"` matches. */
+  get code(): number {
+    return this.status;
+  }
 }

@@ -40,6 +40,11 @@ export class ProgramError extends Error {
     // The frames would be ours, and say nothing about the program.
     this.stack = `${this.name}: ${message}`;
   }
+
+  /** What a rule such as `exception: "75"` matches. */
+  get code(): number | undefined {
+    return this.exitCode ?? undefined;
+  }
 }
 
 /** The last line of a stream that is not blank. One longer than `limit` is cut, but stays over it. */

@@ -3,6 +3,7 @@ import type * as Yaml from "yaml";
 import { didYouMean } from "../../model/nearest-name.ts";
 import type { LoadProblem, Place } from "../../model/spec.ts";
 import type { CarriedFile } from "../carried-files.ts";
+import { UNDECODED } from "../disk-text.ts";
 import { quotingHint, syntaxHint } from "./syntax-hints.ts";
 
 /** A few aliases of aliases can stand for billions of values. */
@@ -131,6 +132,8 @@ export function readDataFile({ file, text }: CarriedFile): DataFile | LoadProble
     return { place, dagId: null, message: word(sourceLine), sourceLine: null };
   };
 
+  const undecodedAt = text.indexOf(UNDECODED);
+  if (undecodedAt >= 0) return problemAt(undecodedAt, () => "this is not UTF-8. Save the file as UTF-8.");
   const [error] = documents
     .flatMap(({ errors, warnings }) => [...errors, ...warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")])
     .sort((a, b) => a.pos[0] - b.pos[0]);

@@ -16,6 +16,12 @@ export function quotingHint(line: string): string | undefined {
 
 /** Our words for a parser's error, where we know the likely slip. */
 export function syntaxHint(code: string, line: string): string | undefined {
+  if (line.startsWith("```")) return "this line is a Markdown fence, not YAML. Remove it, and the one at the end.";
+  if (/^\s*\u00a0|[:-]\u00a0/.test(line))
+    return "this line has a no-break space, as from a web page. Type a plain space.";
+  if (code === "MULTILINE_IMPLICIT_KEY") {
+    return 'this line is not "key: value", or the next is indented wrongly. A colon needs a space after it.';
+  }
   if (code === "TAB_AS_INDENT") return "YAML is indented with spaces, but this line has a tab. Replace it with spaces.";
   if (code === "BLOCK_AS_IMPLICIT_KEY" && /: .*: /.test(line)) {
     const value = rest(line, /(?<=: )/);
