@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import type { SyncOptions } from "../loader/folder-changes.ts";
 import { syncFolder } from "../loader/sync-folder.ts";
 import type { FolderWatch } from "../loader/watch-folder.ts";
 import { systemClock } from "../model/clock.ts";
 import { messageOf, UserError } from "../model/errors.ts";
+import type { Leader } from "../model/store.ts";
 import { HOME_FILES } from "../store/home.ts";
 import type { App } from "./app.ts";
 import { limitsOf, type Settings } from "./settings.ts";
@@ -20,15 +22,23 @@ function syncOptions(app: App): SyncOptions {
   };
 }
 
+/** Whether the settings point at anything that exists. */
+export function isProject({ dags, home, databaseUrl }: Settings): boolean {
+  return databaseUrl !== undefined || existsSync(dags) || existsSync(join(home, HOME_FILES.state));
+}
+
 /** Refuses before anything is opened, so that a command typed in the wrong folder leaves no home behind. */
-export function requireProject({ dags, home, databaseUrl }: Settings): void {
-  if (databaseUrl !== undefined || existsSync(dags) || existsSync(join(home, HOME_FILES.state))) return;
+export function requireProject(settings: Settings): void {
+  if (isProject(settings)) return;
   throw new UserError(
-    `There is no DAG folder at ${dags}. Go to your project, name the folder with --dags, or make one with "millrace init".`,
+    `There is no DAG folder at ${settings.dags}. ` +
+      'Go to your project, name the folder with --dags, or make one with "millrace init".',
   );
 }
 
-const isSameFolder = (a: string, b: string): boolean => existsSync(a) && realpathSync(a) === realpathSync(b);
+function readsFolder({ host, dagsFolder = "" }: Leader, folder: string): boolean {
+  return host === hostname() && existsSync(dagsFolder) && realpathSync(dagsFolder) === realpathSync(folder);
+}
 
 /**
  * Loads the files that changed, so that a command sees the code that is on the disk now.
@@ -36,15 +46,19 @@ const isSameFolder = (a: string, b: string): boolean => existsSync(a) && realpat
  */
 export async function syncDags(app: App, reload?: SyncOptions["reload"]): Promise<void> {
   const { store, settings } = app;
-  if (!existsSync(settings.dags) && (await store.catalog.files()).length > 0) return;
   const leader = await store.leader();
-  const scheduled = leader?.scope === "all" ? leader.dagsFolder : undefined;
-  if (scheduled !== undefined && existsSync(settings.dags) && !isSameFolder(scheduled, settings.dags)) {
-    app.report(`The scheduler loads its DAGs from ${scheduled}, so ${settings.dags} is not read.`);
-    return;
+  const scheduler = leader?.scope === "all" ? leader : undefined;
+  if (scheduler !== undefined) {
+    if (!existsSync(settings.dags)) return;
+    if (!readsFolder(scheduler, settings.dags)) {
+      const theirs = `${scheduler.dagsFolder} on ${scheduler.host}`;
+      return app.report(`The scheduler loads its DAGs from ${theirs}, so ${settings.dags} is not read.`);
+    }
+  } else if (!existsSync(settings.dags) && (await store.catalog.files()).length > 0) {
+    return app.report(`There is no DAG folder at ${settings.dags}, so the DAGs are as they were last loaded.`);
   }
   // Tasks run in the scheduler's environment, so a difference in this one is no reason to load a file.
-  const { changed } = await syncFolder({ ...syncOptions(app), reload, ignoreEnv: scheduled !== undefined });
+  const { changed } = await syncFolder({ ...syncOptions(app), reload, ignoreEnv: scheduler !== undefined });
   if (changed) await app.tell({ type: "reload" });
 }
 

@@ -1,11 +1,13 @@
 import { constants } from "node:os";
 import { type App, openApp } from "../app/app.ts";
-import { requireProject, syncDags } from "../app/dag-folder.ts";
-import { readSettings, type SettingName, type Settings } from "../app/settings.ts";
+import { isProject, requireProject, syncDags } from "../app/dag-folder.ts";
+import { readSettings, SETTINGS, type SettingName, type Settings } from "../app/settings.ts";
 import type { EngineScope } from "../model/engine.ts";
 import { shellWord } from "../model/shell-word.ts";
 import type { Context } from "../operations/context.ts";
 import { note } from "./terminal.ts";
+
+const SLOW_CLOSE_MS = 1000;
 
 interface Opening {
   /** `watched` for a command that sees runs through. `commands` if left out. */
@@ -35,6 +37,9 @@ export class Session {
   /** The app, with its catalog brought up to date with the DAG folder. */
   async app({ scope, dags }: Opening = {}): Promise<App> {
     if (dags !== false) requireProject(this.settings);
+    else if (!(this.#flags.home || process.env[SETTINGS.home.variable] || isProject(this.settings))) {
+      note(["yellow", `There is no project here, so this starts a new home at ${this.settings.home}.`]);
+    }
     this.#app ??= await openApp(this.settings, { scope, report: (message) => note(["yellow", message]) });
     if (dags !== false && dags !== "later") await syncDags(this.#app, dags === "retry" ? "failed" : undefined);
     return this.#app;
@@ -68,6 +73,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
+    const host = this.#app?.scope === "watched" ? this.#app.host : undefined;
+    const explain = (): void =>
+      host?.term && note("Waiting for the tasks that it runs for other commands. Ctrl-C stops them.");
+    setTimeout(explain, SLOW_CLOSE_MS).unref();
     await this.#app?.close();
   }
 }

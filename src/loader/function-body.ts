@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
 import type { Metafile } from "esbuild";
 import { BUNDLE_HOST, MAP_MARKER } from "../model/bundle-code.ts";
+import { withEsbuild } from "./esbuild-service.ts";
 
 // esbuild prints module syntax in one form, from the first column. Nothing else starts there, since template
 // literals are lowered to strings and comments are indented.
@@ -74,13 +75,14 @@ export async function functionBody(
 
   let map = mapJson;
   if (Object.keys(live).length > 0) {
-    const { transform } = await import("esbuild");
     const inlineMap = `//# sourceMappingURL=data:application/json;base64,${Buffer.from(mapJson).toString("base64")}`;
-    ({ code, map } = await transform(`${code}\n${inlineMap}`, {
-      define: live,
-      sourcemap: "external",
-      sourcesContent: false,
-    }));
+    ({ code, map } = await withEsbuild(({ transform }) =>
+      transform(`${code}\n${inlineMap}`, {
+        define: live,
+        sourcemap: "external",
+        sourcesContent: false,
+      }),
+    ));
   }
   const { sources, mappings } = JSON.parse(map) as { sources: string[]; mappings: string };
   return code + MAP_MARKER + JSON.stringify({ version: 3, sources: sources.map(decodeURIComponent), mappings });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { BuildFailure, BuildResult, Loader, Message, Plugin } from "esbuild";
 import { BUNDLE_HOST } from "../model/bundle-code.ts";
 import { diskText, pathIn } from "../sdk/disk-text.ts";
+import { withEsbuild } from "./esbuild-service.ts";
 
 const META = "__importMeta";
 const NEEDS_META = /import\s*\.\s*meta|__dirname|__filename/;
@@ -45,33 +46,34 @@ export async function runEsbuild(
   texts: Map<string, string>,
   blanked: ReadonlySet<string>,
 ): Promise<Built | Message[]> {
-  const { build } = await import("esbuild");
   try {
-    return await build({
-      absWorkingDir: root,
-      entryPoints: files.map((file, index) => ({ in: join(root, file), out: String(index) })),
-      outdir: root,
-      write: false,
-      allowOverwrite: true,
-      metafile: true,
-      bundle: true,
-      packages: "external",
-      format: "esm",
-      platform: "node",
-      target: "node20.19",
-      supported: { "template-literal": false },
-      keepNames: true,
-      // `sideEffects: false` in the project's package.json must not drop an import that adds tasks.
-      ignoreAnnotations: true,
-      legalComments: "none",
-      sourcemap: "external",
-      sourcesContent: false,
-      loader: TEXT_LOADERS,
-      define: { "import.meta": META, __dirname: `${META}.dirname`, __filename: `${META}.filename` },
-      logLevel: "silent",
-      logLimit: 0,
-      plugins: [sourcePlugin(root, texts, blanked)],
-    });
+    return await withEsbuild(({ build }) =>
+      build({
+        absWorkingDir: root,
+        entryPoints: files.map((file, index) => ({ in: join(root, file), out: String(index) })),
+        outdir: root,
+        write: false,
+        allowOverwrite: true,
+        metafile: true,
+        bundle: true,
+        packages: "external",
+        format: "esm",
+        platform: "node",
+        target: "node20.19",
+        supported: { "template-literal": false },
+        keepNames: true,
+        // `sideEffects: false` in the project's package.json must not drop an import that adds tasks.
+        ignoreAnnotations: true,
+        legalComments: "none",
+        sourcemap: "external",
+        sourcesContent: false,
+        loader: TEXT_LOADERS,
+        define: { "import.meta": META, __dirname: `${META}.dirname`, __filename: `${META}.filename` },
+        logLevel: "silent",
+        logLimit: 0,
+        plugins: [sourcePlugin(root, texts, blanked)],
+      }),
+    );
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (errors === undefined) throw error;

@@ -32,6 +32,7 @@ test.each([
   ["yaml", "db:\n  conn_type: postgres\n  host: host\n  port: 5432\n  password: 012345", "012345"],
   ["yaml", "db:\n  <<: {conn_type: postgres, host: host}\n  port: '5432'\n  password: 1e3", "1e3"],
   ["yaml", "db:\n  uri: postgres://host:5432\n  password: True", "True"],
+  ["yaml", "db: {conn_type: Postgres, host: host, port: 5432, password: no}", "no"],
   ["json", '{"db": "postgres://etl:a%2Fb@host:5432"}', "a/b"],
 ] as const)("reads %s: %s", async (format, text, password) => {
   const [connection] = await parseConnectionFile(text, "file", format);
@@ -46,6 +47,7 @@ test.each([
   ["yaml", "db:\n  password: *hunter2", /in quotes/],
   ["yaml", "db:\n  password: !hunter2", /in quotes/],
   ["yaml", "db:\n  pasword: hunter2", /Did you mean "password"/],
+  ["yaml", "\n", /is empty/],
   ["json", '{"db": {"password": hunter2}}', /not valid JSON/],
 ] as const)("refuses %s without quoting the secret: %s", async (format, text, message) => {
   const error = await parseConnectionFile(text, "file", format).catch((thrown) => thrown);

@@ -37,7 +37,9 @@ async function fromYamlFile(text: string, file: string): Promise<JsonObject> {
   const [error] = [...document.errors, ...document.warnings];
   if (error !== undefined) {
     const cause = error.code.toLowerCase().replaceAll("_", " ");
-    throw new UserError(`${file}:${error.linePos?.[0].line} is not valid YAML (${cause}). Put odd text in quotes.`);
+    const wayOut =
+      error.code === "TAB_AS_INDENT" ? "Indent with spaces." : 'Write "name: value", with odd text in quotes.';
+    throw new UserError(`${file}:${error.linePos?.[0].line} is not valid YAML (${cause}). ${wayOut}`);
   }
   // A password such as 012345, 1e3 or True is the text that was typed.
   visit(document, {
@@ -62,6 +64,7 @@ export async function parseConnectionFile(
   file: string,
   format: ConnectionFileFormat,
 ): Promise<ConnectionRecord[]> {
+  if (text.trim() === "") throw new UserError(`${file} is empty, so there is nothing to import.`);
   const read = { json: parseJsonObject, yaml: fromYamlFile, env: fromEnvFile }[format];
   return Object.entries(await read(text, file)).map(([connId, form]) => parseConnection(connId, form));
 }

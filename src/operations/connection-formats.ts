@@ -71,7 +71,8 @@ function fromFields(connId: string, fields: JsonObject): ConnectionRecord {
   };
   const uri = text("uri");
   const base = uri === null ? undefined : fromUri(connId, uri);
-  const type = text("conn_type") ?? base?.connType ?? "generic";
+  const type = text("conn_type")?.trim().toLowerCase() ?? base?.connType ?? "generic";
+  if (!/^[a-z]([\w+.-]*\w)?$/.test(type)) throw refusal(connId, "has a conn_type that is not a word such as postgres.");
   return {
     connId,
     connType: typeOf(type),

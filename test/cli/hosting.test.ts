@@ -38,7 +38,8 @@ describe("a run that is cut short", () => {
     expect(await first.signal("SIGINT")).toMatchObject({ code: 130, stderr: expect.stringContaining("resumes it") });
     expect(readProcess(pid)).toBeUndefined();
     project.write("gate.open");
-    await project.ok("run gated");
+    project.write("dags/gated.ts", GATED.replace('ran("last")', 'ran("edited")'));
+    expect((await project.ok("run gated")).stderr).toMatch(/keeps the code it was made with.*tasks clear/s);
     expect(ran(project)).toEqual(["first", "slow", "slow", "last"]);
   });
 

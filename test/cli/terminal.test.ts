@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { expect, test } from "vitest";
-import { CLI, createProject } from "../support/project.ts";
+import { execFileSync, spawn } from "node:child_process";
+import { expect, onTestFinished, test } from "vitest";
+import { CLI, createProject, Running } from "../support/project.ts";
+import { GATED } from "./dags.ts";
 
 const NOISY = `import { dag } from "millrace";
 export const d = dag("d");
@@ -33,4 +34,21 @@ test("colours are forced by FORCE_COLOR, and NO_COLOR wins", async () => {
     /^pool\tslots\t.*\ndefault_pool\t/,
   );
   expect((await project.ok("pools list", { env: { NO_COLOR: "1" } })).stdout).not.toContain("\x1b");
+});
+
+// util-linux's `script` gives the command a real terminal.
+test.runIf(process.platform === "linux")("on a terminal, a clear asks first and shows live progress", async () => {
+  const project = createProject(
+    { "dags/gated.ts": GATED },
+    { TERM: "xterm", SHELL: "/bin/sh", NODE: process.execPath, CLI },
+  );
+  await project.ok("dags trigger gated");
+  const line = '"$NODE" "$CLI" tasks clear gated --wait';
+  const clear = new Running(spawn("script", ["-qec", line, "/dev/null"], { cwd: project.dir, env: project.env }));
+  onTestFinished(() => void clear.child.kill());
+  await clear.says(/Clear 3 task instances in 1 run\? \[y\/N\]/);
+  clear.child.stdin!.write("y\n");
+  await clear.says(/slow.*running.*█+.*1\/3 tasks/s);
+  project.write("gate.open");
+  expect((await clear.finished).code).toBe(0);
 });

@@ -87,6 +87,17 @@ async function startRuns(session: Session, context: Context, request: Request, l
   return startRange(session, context, request, start, end);
 }
 
+/** Someone who stops a run, mends a task and runs it again expects the mended task. */
+async function warnOfOlderCode(session: Session, context: Context, dagId: string, runs: Started): Promise<void> {
+  const { version } = (await findDag(context, dagId)).record;
+  const keys = runs.map(({ key }) => key);
+  const [oldest] = await context.store.runs.list({ keys, unfinished: true }, { limit: 1 });
+  if (oldest === undefined || oldest.version === version) return;
+  const clear = session.suggest("tasks", "clear", dagId, "--run-id", oldest.runId, "--wait");
+  note(["yellow", `${dagId} has changed, and ${oldest.runId} keeps the code it was made with.`]);
+  note(`To run it on the newest code: ${clear}`);
+}
+
 export const commands = [
   command(
     "run <dag_id>",
@@ -114,6 +125,7 @@ export const commands = [
       const claim = new SideRunClaim(session.settings.home, request);
       const runs = await startRuns(session, context, request, claim.inherit());
       claim.hold(runs.map((run) => run.runId));
+      await warnOfOlderCode(session, context, dagId, runs);
       const work = { dagId, keys: runs.map(({ key }) => key) };
       const { status, ended } = await seeThrough(session, app, work, "The same command resumes it.");
       if (ended) claim.release();
