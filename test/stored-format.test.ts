@@ -49,6 +49,7 @@ test.each(readdirSync(FOLDER))(
   "%s opens, and its run finishes from the stored code, output and secrets",
   async (name) => {
     const project = createProject({ ".millrace/millrace.db": gunzipSync(readFileSync(join(FOLDER, name))) }, KEY);
+    project.write("dags/stored.ts", DAG.replace('"got"', '"newer code"'));
     await project.ok("start --until-idle");
     expect(await project.json("tasks states-for-dag-run stored half")).toMatchObject([
       { task_id: "extract", state: "success", try_number: 1 },
