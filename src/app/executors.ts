@@ -20,7 +20,7 @@ export function requireSetting<Name extends SettingName>(
   if (value !== undefined) return value;
   const { variable, description }: Setting = SETTINGS[name];
   throw new UserError(
-    `${user} needs ${variable}, which is not set. It is ${description.replace(/^./, (first) => first.toLowerCase())}.`,
+    `${user} needs ${variable}, which is not set: ${description.replace(/^./, (first) => first.toLowerCase())}.`,
   );
 }
 

@@ -5,6 +5,7 @@ import type { Backend, Write } from "./database.ts";
 import { oneOf, raw, type Sql, sql } from "./sql.ts";
 import { remoteTries, workers } from "./tables.ts";
 
+const CLAIM_HINT_MS = 50;
 const NEVER_STARTED = endingOf({ kind: "stopped", started: false });
 
 function endingOf(outcome: TryOutcome): string {
@@ -46,6 +47,20 @@ function writesOf(changes: RemoteChange[]): Write[] {
 
 export function remoteStore(backend: Backend): RemoteStore {
   const { db, hint } = backend;
+  let quiet = true;
+  let owed = false;
+  /** Under load, the hints of results carry the news of claims too, so these need not double them. */
+  function hintClaims(): void {
+    owed = !quiet;
+    if (owed) return;
+    quiet = false;
+    hint("results");
+    setTimeout(() => {
+      quiet = true;
+      if (owed) hintClaims();
+    }, CLAIM_HINT_MS).unref();
+  }
+
   return {
     async installation() {
       const [row] = await db.query<{ value: number }>(
@@ -92,7 +107,7 @@ export function remoteStore(backend: Backend): RemoteStore {
         sql`update remote_tries set worker_id = ${id}, worker_name = ${name}
           where ${oneOf("token", tokens)} and coalesce(worker_id, ${id}) = ${id} and ending is null returning request`,
       );
-      if (rows.length > 0) hint("results");
+      if (rows.length > 0) hintClaims();
       return rows.map(({ request }) => JSON.parse(request));
     },
     async finish(workerId, results) {
