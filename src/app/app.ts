@@ -12,7 +12,7 @@ import { CLIENT_POLL_MS, Host } from "./host.ts";
 import { lookUntil } from "./look-until.ts";
 import { limitsOf, type Settings } from "./settings.ts";
 
-export type CommitListener = NonNullable<EngineOptions["onCommit"]>;
+type CommitListener = NonNullable<EngineOptions["onCommit"]>;
 
 export interface AppOptions {
   /** What this process runs if it comes to host the engine. `commands` if left out. */

@@ -25,7 +25,7 @@ function cell(value: Json | undefined): string {
 }
 
 /** A header and a line for each row, in aligned columns. */
-export function tableLines(rows: Row[], columns: string[]): Span[][] {
+function tableLines(rows: Row[], columns: string[]): Span[][] {
   const lines = [columns, ...rows.map((row) => columns.map((name) => cell(row[name])))];
   const widths = columns.map((_, index) => lines.reduce((most, line) => Math.max(most, line[index]?.length ?? 0), 0));
   return lines.map((line, number) => {

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { readProcess } from "../../src/model/process-table.ts";
+import { hasPostgres, startPostgres } from "../support/postgres.ts";
 import { createProject, eventually, type Project } from "../support/project.ts";
 import { GATED, ordersDag, PRELUDE } from "./dags.ts";
 
@@ -30,6 +31,22 @@ describe("a run that is cut short", () => {
       expect(await states(project, "gated")).toEqual(["success"]);
     },
   );
+
+  test.skipIf(!hasPostgres)("on PostgreSQL, it is resumed in the same way", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.stop());
+    const project = createProject(
+      { "dags/gated.ts": GATED },
+      { MILLRACE_DATABASE_URL: await postgres.freshDatabase() },
+    );
+    const first = project.spawn("run gated");
+    const pid = await atGate(project);
+    await first.signal("SIGKILL");
+    await eventually(() => readProcess(pid) === undefined);
+    project.write("gate.open");
+    expect((await project.ok("run gated")).stderr).toMatch(/last +success/);
+    expect(ran(project)).toEqual(["first", "slow", "slow", "last"]);
+  });
 
   test("Ctrl-C stops the try before the command exits, and uses no retry", async () => {
     const project = createProject({ "dags/gated.ts": GATED });
@@ -124,6 +141,24 @@ describe("sharing the engine", () => {
 });
 
 describe("start", () => {
+  test("--no-scheduler takes commands over HTTP, runs nothing, and leaves the lock to a command that does", async () => {
+    const project = createProject({ "dags/gated.ts": GATED, "gate.open": "" });
+    await project.ok("users create --username ci --role Op --tokens-only");
+    const token = (await project.ok("tokens create --username ci")).stdout.trim();
+    const server = project.spawn("start --no-scheduler");
+    const [, url] = await server.says(/Millrace is at (\S+).*Loaded 1 DAG/s);
+    const reply = await fetch(`${url}/api/v2/dags/gated/dagRuns`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: JSON.stringify({ dag_run_id: "one", logical_date: null }),
+    });
+    expect(reply.status).toBe(200);
+    expect(await states(project, "gated")).toEqual(["queued"]);
+    await project.ok("run gated -r one");
+    expect(ran(project)).toEqual(["first", "slow", "last"]);
+    expect((await server.signal("SIGTERM")).code).toBe(0);
+  });
+
   test("loads new files, reports broken ones, and is not misled by a command in another folder", async () => {
     const project = createProject({ "dags/gated.ts": GATED, "elsewhere/.keep": "" });
     const scheduler = await startScheduler(project);
