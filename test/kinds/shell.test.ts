@@ -105,6 +105,8 @@ test.each([
 test("a value cannot reach arithmetic through a variable", async () => {
   const x = "a[$(echo ran >&2)]";
   expect((await shell("n=@; echo $((n + 1))", x)).error).toContain("name[$(command)]");
+  expect((await shell("n=@; let n++", "a[b[0]+`echo ran >&2`]")).error).toContain("name[$(command)]");
+  expect((await shell("[[ -n @ ]] && echo @", "list[a (b)]")).output).toBe("list[a (b)]");
   expect((await shell("echo @", x)).output).toBe(x);
 });
 

@@ -73,6 +73,7 @@ describe.each<Dialect>(hasPostgres ? ["sqlite", "postgres"] : ["sqlite"])("%s", 
     ["SELECT id FROM t WHERE name IS NOT DISTINCT FROM @", "a;", [2]],
     ["SELECT id FROM (SELECT {{ params.x | identifier }} FROM t) s WHERE name = 'c'", ["name", "id"], [3]],
     ['SELECT sum("@") AS id FROM t', "id", [6]],
+    ["SELECT\u00a0id FROM t WHERE name =\u00a0@", "c", [3]],
     ["SELECT @ AS id", null, [null]],
     ["SELECT 9007199254740993 AS id", "", [9007199254740993n]],
   ])("%s", async (text, x, ids) => {
@@ -152,6 +153,11 @@ describe.runIf(hasPostgres)("PostgreSQL's own syntax", () => {
     expect((await run("postgres", "DO $$ BEGIN PERFORM @; END $$", "1 OR true")).error).toContain(
       "takes no parameters",
     );
+  });
+
+  test("sslmode=require does not fall back to plain text", async () => {
+    const host = hostWith({ connection: async (id) => parseConnection(id, `${urls.postgres}?sslmode=require`) });
+    expect((await run("postgres", "SELECT 1", "", {}, host)).error).toContain("does not support SSL");
   });
 
   test("a stop cancels the query on the server", async () => {

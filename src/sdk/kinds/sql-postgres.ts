@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type Pg from "pg";
-import { UserError } from "../../model/errors.ts";
+import { messageOf, UserError } from "../../model/errors.ts";
 import type { Connection, TaskContext } from "../context.ts";
 import type { SqlStatement } from "../quoting/sql.ts";
 import { narrow } from "../templates/operators.ts";
@@ -16,25 +16,28 @@ const PARSERS: Record<number, (text: string) => unknown> = {
   ...Object.fromEntries([718, 1082, 1114, 1115, 1182, 1186, 1187].map((type) => [type, String])),
 };
 
-/** libpq's modes. `require` encrypts, and only the `verify` ones check who answers. */
-function tlsOf({ extra }: Connection): Pg.ClientConfig["ssl"] {
-  const mode = String(extra?.sslmode ?? "disable");
-  if (["disable", "allow", "prefer"].includes(mode)) return false;
+/** libpq's modes. `prefer` and `require` encrypt, and only the `verify` ones check who answers. */
+function tlsOf({ extra }: Connection, mode: string): Pg.ClientConfig["ssl"] {
+  if (mode === "disable" || mode === "allow") return false;
   const [ca, cert, key] = [extra?.sslrootcert, extra?.sslcert, extra?.sslkey].map((path) =>
     typeof path === "string" && path !== "system" ? readFileSync(path) : undefined,
   );
-  const rejectUnauthorized = mode !== "require" || ca !== undefined;
+  const rejectUnauthorized = !["prefer", "require"].includes(mode) || ca !== undefined;
   return { ca, cert, key, rejectUnauthorized, ...(mode !== "verify-full" && { checkServerIdentity: () => undefined }) };
 }
 
-async function connect(connection: Connection, ctx: TaskContext): Promise<Pg.Client> {
+async function connect(
+  connection: Connection,
+  ctx: TaskContext,
+  mode = String(connection.extra?.sslmode ?? "prefer"),
+): Promise<Pg.Client> {
   const { default: pg } = await import("pg").catch(() => {
     throw new UserError("A PostgreSQL connection needs the pg package. Run `npm install pg`.");
   });
   const { connId, host, port, login, password, schema, extra } = connection;
   const client = new pg.Client({
     ...{ host: host ?? undefined, port: port ?? undefined, database: schema ?? undefined },
-    ...{ user: login ?? undefined, password: password ?? undefined, ssl: tlsOf(connection) },
+    ...{ user: login ?? undefined, password: password ?? undefined, ssl: tlsOf(connection, mode) },
     options: typeof extra?.options === "string" ? extra.options : undefined,
     application_name: `millrace ${ctx.dagId}.${ctx.taskId}`,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
@@ -43,10 +46,13 @@ async function connect(connection: Connection, ctx: TaskContext): Promise<Pg.Cli
   });
   // The query that is running, or the next, fails with the same error.
   client.on("error", () => {});
-  await client.connect().catch((cause) => {
+  try {
+    await client.connect();
+    return client;
+  } catch (cause) {
+    if (mode === "prefer" && /does not support SSL/.test(messageOf(cause))) return connect(connection, ctx, "disable");
     throw new Error(`Cannot connect to "${connId}"`, { cause });
-  });
-  return client;
+  }
 }
 
 export async function openPostgres(connection: Connection, ctx: TaskContext): Promise<SqlSession> {

@@ -17,6 +17,13 @@ export type SqlRow = Record<string, unknown>;
 
 const client = lazy(() => import("./sql-client.ts"));
 
+function sqlIn(path: string): string {
+  const { text } = carryFile(path);
+  if (text.trim() === "") throw new Error(`${path} is empty.`);
+  if (/[\0\uFFFD]/.test(text)) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}
+
 export const sqlKind = taskKind<string, SqlOptions, SqlRow[]>({
   name: "sql",
   options: (z) => ({
@@ -25,8 +32,7 @@ export const sqlKind = taskKind<string, SqlOptions, SqlRow[]>({
     autocommit: z.boolean().optional(),
   }),
   body: (z) => z.string("SQL statements, or the path of a .sql file").min(1),
-  declare: (body) =>
-    typeof body === "string" && /^[^\n;'{]+\.sql$/i.test(body.trim()) ? carryFile(body.trim()).text : body,
+  declare: (body) => (typeof body === "string" && /^[^\n;'{]+\.sql$/i.test(body.trim()) ? sqlIn(body.trim()) : body),
   templates(sql, { connection, database }) {
     if ((connection === undefined) === (database === undefined)) {
       throw new Error("it needs one database. Give a connection, or the path of an SQLite file as database.");

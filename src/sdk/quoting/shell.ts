@@ -1,3 +1,4 @@
+import { TemplateError } from "../templates/objects.ts";
 import { type Piece, refusal, textOf, type Value } from "../templates/text.ts";
 import { HOLE, withHoles } from "./holes.ts";
 import { judgeCommand, type Quoting, type Spot } from "./shell-commands.ts";
@@ -11,8 +12,6 @@ export interface ShellScript {
 
 const PLAIN = /^[\p{L}\p{N}_@%+=:,./-]+$/u;
 
-/** Bash runs the command in `a[$(command)]` wherever that text ends up as a number or a variable's name. */
-const SUBSCRIPT_COMMAND = /\w\[[^\]]*[$`(]/;
 const EVALUATES_VARIABLES =
   /\(\(|\$\[|\[\[|\$\{(!|#?\w+(\[|:(?![-=?+])))|\]\+?=|\b(let|declare|typeset|local|unset|read|RANDOM|OPTIND)\b|\s-v\s/;
 
@@ -38,6 +37,15 @@ function check(value: Value, { quoting, use }: Spot): void {
   }
 }
 
+/** Bash runs the command in `a[$(command)]` wherever that text ends up as a number or a variable's name. */
+function checkSubscripts(values: readonly Value[]): void {
+  const text = textOf(values);
+  const start = text.search(/\w\[/);
+  if (start >= 0 && /`|[$<>]\(|\$\{/.test(text.slice(start, text.lastIndexOf("]") + 1))) {
+    throw new TemplateError("a value has the form name[$(command)], which bash would run if it computed with it.");
+  }
+}
+
 /** For people to read and to paste: the value itself, quoted. */
 function shownAs({ text }: Value, quoting: Quoting): string {
   if (quoting === "comment") return text.replace(/\n/g, "\n# ");
@@ -56,9 +64,7 @@ function referenceTo(name: string, quoting: Quoting): string {
 export function shellScriptOf(pieces: readonly Piece[]): { result: ShellScript; shown: string } {
   const { text, values } = withHoles(pieces);
   const { spots, edits } = new ShellScanner(text);
-  const risky = EVALUATES_VARIABLES.test(text) && values.find((value) => SUBSCRIPT_COMMAND.test(value.text));
-  if (risky)
-    throw refusal(risky, "has the form name[$(command)], which bash would run if this script computed with it.");
+  if (EVALUATES_VARIABLES.test(text)) checkSubscripts(values);
   const names = new Map<string, string>();
   let [script, shown] = ["", ""];
   for (let at = 0, next = 0; at < text.length; at++) {

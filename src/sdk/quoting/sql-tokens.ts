@@ -19,7 +19,7 @@ const COMMON: Pattern[] = [
   ["prefixed", /([xbn]|u&)(?:'[^']*')+/iy],
   ["string", /(?:'[^']*')+/y],
   ["double", /(?:"[^"]*")+/y],
-  ["word", /[\w$\0\u0080-\uffff]+/y],
+  ["word", /(?:[\w$\0]|[^\s\0-~])+/y],
   ["mark", /::|[<>!=]+|./sy],
 ];
 
@@ -50,7 +50,9 @@ function* tokensOf(pieces: readonly Piece[], dialect: SqlDialect): Generator<Tok
       pattern.lastIndex = at;
       const found = pattern.exec(source)?.[0];
       if (found === undefined) continue;
-      const text = found === "/*" ? blockComment(source.slice(at)) : found;
+      const whole = found === "/*" ? blockComment(source.slice(at)) : found;
+      // SQL that was pasted from a web page has no-break spaces.
+      const text = kind === "gap" ? whole.replace(/[^\S\n\r\t]/g, " ") : whole;
       const holes = text.split(HOLE).length - 1;
       yield { kind, text, upper: text.toUpperCase(), values: values.slice(used, used + holes) };
       at += text.length;

@@ -11,13 +11,13 @@ export interface Call {
   args: Argument[];
 }
 
-export interface Keyword {
+interface Keyword {
   type: "KeywordArgumentExpression";
   key: Identifier;
   value: Expression;
 }
 
-export interface Slice {
+interface Slice {
   type: "SliceExpression";
   start?: Expression;
   stop?: Expression;
