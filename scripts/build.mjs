@@ -2,8 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
-import manifest from "../package.json" with { type: "json" };
+import { bundleForNode } from "./bundle.mjs";
 import { writeDagSchema } from "./dag-schema.mjs";
 
 const root = join(import.meta.dirname, "..");
@@ -23,25 +22,11 @@ for (const name of existsSync(dist) ? readdirSync(dist) : []) {
   if (name.endsWith(".js")) rmSync(join(dist, name));
 }
 
-// One flat folder, so that any chunk finds an entry beside itself. Libraries that are only
-// development dependencies are bundled in: loading them file by file is most of a command's time.
-await build({
-  absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file)))),
-  outdir: dist,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  keepNames: true,
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter((name) => name !== "zod"),
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
-  logLevel: "warning",
-});
-if (existsSync(join(dist, "cli.js"))) chmodSync(join(dist, "cli.js"), 0o755);
+await bundleForNode(
+  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file)))),
+  dist,
+);
+chmodSync(join(dist, "cli.js"), 0o755);
 
 if (!process.argv.includes("--code")) {
   const run = (tool, ...args) =>
