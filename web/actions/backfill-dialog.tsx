@@ -6,7 +6,7 @@ import type { BackfillForm, BackfillPreview, DagStructure } from "../api/types.t
 import { dagUrl } from "../dag/place.ts";
 import { Checkbox, SelectField, TextField } from "../parts/controls.tsx";
 import { FormDialog, textOf } from "../parts/dialog.tsx";
-import { Notice, Refusal } from "../parts/feedback.tsx";
+import { Loading, Notice, Refusal } from "../parts/feedback.tsx";
 import { count, number } from "../parts/format.ts";
 import { navigate, withQuery } from "../parts/router.tsx";
 import { Tile } from "../parts/state.tsx";
@@ -47,7 +47,9 @@ export function BackfillDialog({ dag: { dagId, timezone }, spec }: DagStructure)
     return () => clearTimeout(timer);
   }, [typed]);
   const input = settled === null || settled instanceof Error ? null : { dag_id: dagId, body: settled };
-  const { data, error, isPlaceholderData } = useApi("POST /ui/dags/{dag_id}/backfills/preview", input, { keep: true });
+  const { data, error, isLoading, isPlaceholderData } = useApi("POST /ui/dags/{dag_id}/backfills/preview", input, {
+    keep: true,
+  });
   const preview = input && data;
   const runs = preview ? preview.total - preview.counts.leave : 0;
   const start = async (): Promise<void> => {
@@ -92,7 +94,7 @@ export function BackfillDialog({ dag: { dagId, timezone }, spec }: DagStructure)
         </div>
       </details>
       <Refusal error={settled instanceof Error ? settled : error} />
-      {preview && <Preview {...preview} />}
+      {preview ? <Preview {...preview} /> : isLoading && <Loading />}
     </FormDialog>
   );
 }

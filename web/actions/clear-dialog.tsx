@@ -37,7 +37,7 @@ export function ClearDialog({ subject }: { subject: Subject }): ReactNode {
       onSubmit={clear}
       onClose={closeDialog}
     >
-      <p className="muted">What is cleared runs again, on the newest code. Earlier tries keep their logs.</p>
+      <p className="muted">These run again, on the newest code. Earlier tries keep their logs.</p>
       {boxes}
       {(resetOnce || plan.data?.warnings.some(({ code }) => code === "once")) && (
         <Checkbox

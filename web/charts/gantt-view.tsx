@@ -4,7 +4,7 @@ import { type ReactNode, useMemo, useRef } from "react";
 import { instanceName } from "../../src/model/runs.ts";
 import { isLive } from "../../src/model/states.ts";
 import { useApi } from "../api/hooks.ts";
-import type { RunInstances, RunRecord, TryRow } from "../api/types.ts";
+import type { DagSpec, DagStructure, RunInstances, RunRecord, TryRow } from "../api/types.ts";
 import { selecting, usePlace } from "../dag/place.ts";
 import { onRun, runPath } from "../dag/queries.ts";
 import { useShownRun } from "../dag/run-picker.tsx";
@@ -20,7 +20,7 @@ import { ticksOver, timeStep } from "./scale.ts";
 const ROW = 28;
 const MOST_INSTANCES = 5000;
 
-export function GanttView(): ReactNode {
+export function GanttView({ spec }: DagStructure): ReactNode {
   const { run, picker } = useShownRun();
   const allTries = useAddress().query.get("tries") === "all";
   const query = useApi(
@@ -29,12 +29,12 @@ export function GanttView(): ReactNode {
     { changed: run ? onRun(run.key) : undefined, restMs: 500 },
   );
   if (run === null) return <Empty icon={ChartGantt} title="There is no run to draw" />;
-  const { total = 0, earlierTries = [] } = query.data ?? {};
+  const total = query.data?.total ?? 0;
   return (
     <>
       <div className="view-tools">
         {picker}
-        {earlierTries.length > 0 && run && run.clearNumber > 0 && (
+        {run && run.clearNumber > 0 && (
           <Checkbox
             label="Tries before the last clear"
             checked={allTries}
@@ -50,7 +50,7 @@ export function GanttView(): ReactNode {
       {run === undefined ? (
         <Loading />
       ) : (
-        <Loaded query={query}>{(data) => <Gantt run={run} data={data} allTries={allTries} />}</Loaded>
+        <Loaded query={query}>{(data) => <Gantt spec={spec} run={run} data={data} allTries={allTries} />}</Loaded>
       )}
     </>
   );
@@ -58,7 +58,14 @@ export function GanttView(): ReactNode {
 
 const beginning = ({ queuedAt, startDate }: TryRow): number => queuedAt ?? startDate ?? Number.POSITIVE_INFINITY;
 
-function Gantt({ run, data, allTries }: { run: RunRecord; data: RunInstances; allTries: boolean }): ReactNode {
+interface Props {
+  spec: DagSpec;
+  run: RunRecord;
+  data: RunInstances;
+  allTries: boolean;
+}
+
+function Gantt({ spec, run, data, allTries }: Props): ReactNode {
   const place = usePlace();
   const scroller = useRef<HTMLDivElement>(null);
   const { top, height, width } = useViewport(scroller, ROW);
@@ -69,6 +76,7 @@ function Gantt({ run, data, allTries }: { run: RunRecord; data: RunInstances; al
     const earlier = new Map<string, TryRow[]>();
     for (const one of data.earlierTries)
       earlier.set(instanceName(one), [...(earlier.get(instanceName(one)) ?? []), one]);
+    const order = new Map(spec.tasks.map(({ id }, at) => [id, at]));
     return data.instances
       .map((instance) => {
         const tries = [...(earlier.get(instanceName(instance)) ?? []), instance].filter(
@@ -77,11 +85,12 @@ function Gantt({ run, data, allTries }: { run: RunRecord; data: RunInstances; al
         return {
           instance,
           tries: tries.filter((one) => beginning(one) >= since),
+          order: order.get(instance.taskId) ?? order.size,
           start: Math.min(Number.MAX_VALUE, ...tries.map(beginning)),
         };
       })
-      .sort((a, b) => a.start - b.start);
-  }, [data, since]);
+      .sort((a, b) => a.start - b.start || a.order - b.order);
+  }, [spec, data, since]);
   const drawn = rows.flatMap(({ tries }) => tries);
   const start = drawn.reduce((least, one) => Math.min(least, beginning(one)), now);
   const length = drawn.reduce((most, one) => Math.max(most, (one.endDate ?? now) - start), 1);

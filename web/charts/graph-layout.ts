@@ -1,6 +1,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
 import type { DagSpec, TaskSpec } from "../api/types.ts";
 import { groupKey, groupParents, groupsAround, shortName, taskKey } from "../grid/rows.ts";
+import { count } from "../parts/format.ts";
 
 /** Laying out more would hold the page up for seconds, and nobody could read it. */
 export const MOST_NODES = 250;
@@ -31,6 +32,15 @@ export interface GraphLayout {
   nodes: (GraphNode & { box: Box })[];
   groups: { id: string; label: string; box: Box }[];
   edges: { from: string; to: string; path: string }[];
+}
+
+/** The line under a node's name. */
+export function captionOf({ folded, tasks }: GraphNode): string {
+  const [task] = tasks;
+  if (folded || task === undefined) return count(tasks.length, "task");
+  const { operator, mapping, triggerRule } = task;
+  const mapped = mapping !== null && operator !== "map";
+  return [operator, mapped && "mapped", triggerRule !== "all_success" && triggerRule].filter(Boolean).join(" · ");
 }
 
 export function nodesOf(spec: DagSpec, isFolded: (groupId: string) => boolean): GraphNode[] {
@@ -74,10 +84,16 @@ export function nearest(nodes: GraphNode[], taskId: string | undefined): GraphNo
 
 export function layOut(nodes: GraphNode[]): GraphLayout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 22, ranksep: 44, marginx: 24, marginy: 24 });
+  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 26, ranksep: 44, marginx: 24, marginy: 24 });
   const groups = new Map<string, string>();
-  for (const { key, label, within } of nodes) {
-    graph.setNode(key, { width: Math.min(260, Math.max(124, label.length * 7.4 + 58)), height: NODE_HEIGHT });
+  // The layout stacks the last node on top.
+  const backwards = nodes.toReversed();
+  for (const node of backwards) {
+    const { key, label, within } = node;
+    graph.setNode(key, {
+      width: Math.min(260, Math.max(116, label.length * 7.4 + 54, captionOf(node).length * 6 + 54)),
+      height: NODE_HEIGHT,
+    });
     for (const [depth, id] of within.entries()) {
       groups.set(id, shortName(id, within[depth - 1]));
       graph.setNode(groupKey(id), { width: 0, height: 0 });
@@ -85,7 +101,7 @@ export function layOut(nodes: GraphNode[]): GraphLayout {
       graph.setParent(inner === undefined ? key : groupKey(inner), groupKey(id));
     }
   }
-  for (const { key, upstream } of nodes)
+  for (const { key, upstream } of backwards)
     for (const from of upstream) if (graph.hasNode(from)) graph.setEdge(from, key, {});
   layout(graph);
 

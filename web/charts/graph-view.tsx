@@ -1,26 +1,20 @@
 import "./graph.css";
 import { ChevronDown, ChevronRight, Scan, ZoomIn, ZoomOut } from "lucide-react";
 import { type PointerEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import type { DagStructure, TaskSpec, TaskState } from "../api/types.ts";
+import type { DagStructure, TaskState } from "../api/types.ts";
 import { selecting, usePlace } from "../dag/place.ts";
 import { useRunCells, useStructure } from "../dag/queries.ts";
 import { useShownRun } from "../dag/run-picker.tsx";
 import { stateAt, taskKey } from "../grid/rows.ts";
 import { IconButton } from "../parts/controls.tsx";
-import { count, number, words } from "../parts/format.ts";
+import { number, words } from "../parts/format.ts";
 import { Link } from "../parts/router.tsx";
 import { Tile } from "../parts/state.tsx";
 import { clamp, useViewport } from "../parts/viewport.ts";
-import { type GraphNode, layOut, MOST_NODES, nearest, nodesOf } from "./graph-layout.ts";
+import { captionOf, type GraphNode, layOut, MOST_NODES, nearest, nodesOf } from "./graph-layout.ts";
 
 /** A DAG with more tasks starts with its groups folded. */
 const MOST_UNFOLDED = 60;
-
-function caption({ operator, mapping, triggerRule }: TaskSpec): string {
-  return [operator, mapping !== null && operator !== "map" && "mapped", triggerRule !== "all_success" && triggerRule]
-    .filter(Boolean)
-    .join(" · ");
-}
 
 function drag({ currentTarget, buttons, pointerType, movementX, movementY }: PointerEvent): void {
   if (buttons === 1 && pointerType === "mouse") currentTarget.scrollBy(-movementX, -movementY);
@@ -100,7 +94,7 @@ export function GraphView(newest: DagStructure): ReactNode {
             ))}
           </svg>
           {nodes.map((node) => {
-            const { key, id, label, folded, tasks, box } = node;
+            const { key, id, label, folded, box } = node;
             const state = stateOf(node);
             const props = {
               className: "graph-node",
@@ -113,7 +107,7 @@ export function GraphView(newest: DagStructure): ReactNode {
                 {state && <Tile state={state} named />}
                 <span>
                   <strong className="clipped">{label}</strong>
-                  <small className="clipped">{folded ? count(tasks.length, "task") : tasks.map(caption)}</small>
+                  <small className="clipped">{captionOf(node)}</small>
                 </span>
               </>
             );

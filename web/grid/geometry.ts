@@ -3,6 +3,8 @@ export const COLUMN = 22;
 export const ROW = 24;
 export const HEAD = 84;
 
+export const sheetWidth = (names: number, runs: number): number => names + (runs + 1) * COLUMN;
+
 /** A row and a column. Row -1 holds the runs' bars, and column -1 the tasks' names. */
 export interface Spot {
   row: number;

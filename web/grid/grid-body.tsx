@@ -8,7 +8,7 @@ import { navigate } from "../parts/router.tsx";
 import { useSignal } from "../parts/signal.ts";
 import { useZone } from "../parts/time.tsx";
 import { clamp, itemsInView } from "../parts/viewport.ts";
-import { COLUMN, HEAD, ROW, reveal, type Spot, spotId, spotOf, stepFrom } from "./geometry.ts";
+import { COLUMN, HEAD, ROW, reveal, type Spot, sheetWidth, spotId, spotOf, stepFrom } from "./geometry.ts";
 import { type Column, GridHead, GridRow } from "./grid-rows.tsx";
 import { GridTip } from "./grid-tip.tsx";
 import { highlights } from "./highlights.ts";
@@ -45,14 +45,20 @@ export function GridBody(props: Props): ReactNode {
   const planned = useSignal(highlights);
   const scroller = useRef<HTMLDivElement>(null);
   const selected = useSelectedSpot(props);
-  const [moved, setMoved] = useState<Spot>();
-  const cursor = moved ?? selected ?? { row: 0, column: total - 1 };
+  const selectionKey = JSON.stringify(place);
+  const [moved, setMoved] = useState<{ spot: Spot; selectionKey: string }>();
+  const moveTo = (spot: Spot): void => setMoved({ spot, selectionKey });
+  // A new selection takes the cursor along; closing the panel leaves it where it was.
+  const cursor = (moved?.selectionKey === selectionKey ? moved.spot : (selected ?? moved?.spot)) ?? {
+    row: 0,
+    column: total - 1,
+  };
   const longest = rows.reduce((most, { label, depth }) => Math.max(most, label.length * 7.2 + depth * 14), 0);
   const { left, top, width, height, names } = useGridScroll(scroller, {
     total,
     namesWanted: clamp(longest + 72, 150, 340),
     selected,
-    selectionKey: JSON.stringify(place),
+    selectionKey,
     onScroll,
   });
 
@@ -67,7 +73,7 @@ export function GridBody(props: Props): ReactNode {
 
   const open = (spot: Spot, fold: boolean): void => {
     const [row, run] = [rows[spot.row], runAt(spot.column)];
-    setMoved(spot);
+    moveTo(spot);
     if (row?.open !== undefined && (fold || row.kind === "group")) onToggle(row.key);
     else if (run || (row && spot.column < 0)) {
       navigate(
@@ -84,7 +90,7 @@ export function GridBody(props: Props): ReactNode {
     const step = event.altKey || event.metaKey ? undefined : stepFrom(cursor, event.key);
     if (step) {
       const spot = { row: clamp(step.row, -1, rows.length - 1), column: clamp(step.column, -1, total - 1) };
-      setMoved(spot);
+      moveTo(spot);
       reveal(event.currentTarget, spot, names);
     } else if (event.key === "Enter" || event.key === " ") open(cursor, event.key === " ");
     else return;
@@ -115,10 +121,7 @@ export function GridBody(props: Props): ReactNode {
         if (spot) open(spot, (target as Element).closest(".fold") !== null);
       }}
     >
-      <div
-        className="grid-sheet"
-        style={{ width: names + (total + 1) * COLUMN, height: HEAD + (rows.length + 0.5) * ROW }}
-      >
+      <div className="grid-sheet" style={{ width: sheetWidth(names, total), height: HEAD + (rows.length + 0.5) * ROW }}>
         {selected && selected.column >= 0 && (
           <div className="grid-band" style={{ left: names + selected.column * COLUMN }} />
         )}

@@ -5,7 +5,6 @@ import type { Grid, GridRun } from "../api/types.ts";
 import { words } from "../parts/format.ts";
 import { State, StateCounts } from "../parts/state.tsx";
 import { Duration, RunDate } from "../parts/time.tsx";
-import { clamp } from "../parts/viewport.ts";
 import { type Spot, spotOf } from "./geometry.ts";
 import { countsAt, own, type Row, stateAt } from "./rows.ts";
 
@@ -37,10 +36,11 @@ export function GridTip({ over, grid, rows, runAt }: Props): ReactNode {
   const state = row ? stateAt(grid.states, run, row) : run.state;
   const counts =
     row?.kind === "group" ? countsAt(grid.states, run, row.places) : row?.kind === "task" && own(run.mapped, row.id);
-  const { left, top, bottom } = hovered.box;
+  const { left, right, top, bottom } = hovered.box;
   const side = bottom > innerHeight - 140 ? { bottom: innerHeight - top + 8 } : { top: bottom + 8 };
+  const edge = left > innerWidth / 2 ? { right: Math.max(8, innerWidth - right - 12) } : { left: left - 12 };
   return createPortal(
-    <div className="grid-tip" role="tooltip" style={{ ...side, left: clamp(left - 12, 8, innerWidth - 290) }}>
+    <div className="grid-tip" role="tooltip" style={{ ...side, ...edge }}>
       <strong>{row ? instanceName({ taskId: row.id, mapIndex: row.mapIndex }) : `${words(run.type)} run`}</strong>
       <span className="muted">
         <RunDate at={run.logicalDate} />

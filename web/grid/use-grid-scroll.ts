@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { useViewport, type Viewport } from "../parts/viewport.ts";
-import { COLUMN, reveal, type Spot } from "./geometry.ts";
+import { COLUMN, reveal, type Spot, sheetWidth } from "./geometry.ts";
 
 interface Options {
   total: number;
@@ -18,15 +18,17 @@ export function useGridScroll(ref: RefObject<HTMLElement | null>, options: Optio
   const { total, namesWanted, selected, selectionKey, onScroll } = options;
   const viewport = useViewport(ref, 2 * COLUMN);
   const { left, width } = viewport;
-  const names = Math.round(Math.min(namesWanted, width * 0.38));
-  const before = useRef({ end: 0 });
+  const least = Math.round(Math.min(namesWanted, width * 0.36));
+  // The names take what is left over by whole columns, so that none is cut at the end of the scroll.
+  const names = least + ((width - least) % COLUMN);
+  const lastEnd = useRef(0);
 
   useLayoutEffect(() => {
     const scroller = ref.current;
-    if (scroller === null || width === 0 || total + names === 0) return;
-    const end = scroller.scrollWidth - width;
-    if (scroller.scrollLeft >= before.current.end - COLUMN) scroller.scrollLeft = end;
-    before.current.end = end;
+    if (scroller === null || width === 0) return;
+    const end = Math.max(0, sheetWidth(names, total) - width);
+    if (scroller.scrollLeft >= lastEnd.current - COLUMN) scroller.scrollLeft = end;
+    lastEnd.current = end;
   }, [ref, total, width, names]);
 
   const revealSelected = useEffectEvent(() => selected && ref.current && reveal(ref.current, selected, names));

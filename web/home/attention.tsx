@@ -122,7 +122,13 @@ function CallbackRow({ id, dagId, runId, taskId, target, attempts, error, dueAt 
         <span className="clipped" title={error ?? undefined}>
           {error}
         </span>
-        <Ago at={dueAt} />
+        {dueAt > Date.now() ? (
+          <span className="when">
+            retry <Ago at={dueAt} />
+          </span>
+        ) : (
+          <Ago at={dueAt} />
+        )}
       </Link>
     </li>
   );

@@ -27,11 +27,19 @@ export function coloursAfter(before: string, text: string): string {
   return codes.slice(Math.max(codes.findLastIndex((code) => RESET.test(code)) + 1, codes.length - 8)).join("");
 }
 
+/** As a terminal would leave it: a progress bar that redraws its line shows only its last state. */
+function overwritten(text: string): string {
+  if (!text.includes("\r")) return text;
+  const lastState = (line: string): string => line.split("\r").findLast(Boolean) ?? "";
+  // What follows a return at the very end is not known yet.
+  return text.split("\n").map(lastState).join("\n") + (text.endsWith("\r") ? "\r" : "");
+}
+
 /** The blocks with more text at their end. The last block is always the one that is still being filled. */
 export function append(blocks: readonly Block[], more: string): Block[] {
   const all = blocks.slice(0, -1);
   let block = blocks.at(-1) ?? FIRST_BLOCK;
-  let rest = block.text + more;
+  let rest = overwritten(block.text + more);
   for (;;) {
     const most = rest.slice(0, BLOCK_CHARS);
     let [end, lines] = [0, 0];
@@ -54,19 +62,15 @@ export function append(blocks: readonly Block[], more: string): Block[] {
   return all;
 }
 
-/** Lines as a terminal would leave them: a progress bar that redraws itself shows only its last state. */
 export function linesOf(text: string): string[] {
-  const lines = text.replace(OTHER_CODE, "").split("\n");
-  if (lines.at(-1) === "") lines.pop();
-  return text.includes("\r") ? lines.map((line) => line.split("\r").findLast(Boolean) ?? "") : lines;
+  const lines = text.replace(OTHER_CODE, "").replace(/\r$/, "").split("\n");
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
-
-export const withoutColours = (text: string): string => text.replace(COLOUR, "");
 
 /** Finds the text as it is typed, in either case. */
 export const searchPattern = (text: string): RegExp => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
 
 export function countMatches({ text }: Block, pattern: RegExp): number {
-  const plain = text.includes("\x1b") || text.includes("\r") ? withoutColours(linesOf(text).join("\n")) : text;
+  const plain = text.includes("\x1b") ? text.replace(OTHER_CODE, "").replace(COLOUR, "") : text;
   return plain.match(pattern)?.length ?? 0;
 }

@@ -1,6 +1,6 @@
 import "./log.css";
 import { ArrowDownToLine, ArrowUpToLine, ChevronDown, ChevronUp, Download, ScrollText } from "lucide-react";
-import { type CSSProperties, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { type CSSProperties, type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { IconButton, SearchBox } from "../parts/controls.tsx";
 import { Empty, Loading, Refusal } from "../parts/feedback.tsx";
 import { count, number } from "../parts/format.ts";
@@ -30,20 +30,21 @@ export function LogView({ read, download }: { read: ReadLog; download?: string }
   const matchBlock = before?.findLastIndex((earlier) => earlier <= match) ?? -1;
   /** What to scroll to once it is drawn. */
   const aim = useRef<"match" | "top" | { block: Element; top: number }>(null);
-  useLayoutEffect(() => {
-    if (matchBlock < 0 || pattern === null || match < 0) return;
+  const sought = matchBlock < 0 ? null : `${steps} ${search}`;
+  const seek = useEffectEvent(() => {
     aim.current = "match";
     setStart(Math.max(0, matchBlock - 1));
-  }, [match, matchBlock, pattern]);
+  });
+  useLayoutEffect(() => {
+    if (sought !== null) seek();
+  }, [sought]);
 
   useLayoutEffect(() => {
     const [element, target] = [scroller.current, aim.current];
     if (element === null) return;
     if (target === "match") {
-      const mark = element.querySelector("mark[aria-current]");
-      if (mark === null || start === null) return;
-      element.scrollTop +=
-        mark.getBoundingClientRect().top - element.getBoundingClientRect().top - element.clientHeight / 2;
+      if (start !== Math.max(0, matchBlock - 1)) return;
+      element.querySelector("mark[aria-current]")?.scrollIntoView({ block: "center" });
     } else if (target === "top") element.scrollTop = 0;
     else if (start === null) element.scrollTop = element.scrollHeight;
     else if (target) element.scrollTop += target.block.getBoundingClientRect().top - target.top;

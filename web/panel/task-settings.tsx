@@ -10,7 +10,7 @@ import { Facts } from "../parts/table.tsx";
 function retriesText({ retries, retryDelayMs, retryBackoff, maxRetryDelayMs }: TaskSpec): string {
   if (retries === 0) return "None";
   const backoff = retryBackoff === 1 ? "" : `, times ${retryBackoff} each, up to ${elapsed(maxRetryDelayMs)}`;
-  return `${retries}, after ${elapsed(retryDelayMs)}${backoff}`;
+  return `${retries}, ${retryDelayMs === 0 ? "at once" : `after ${elapsed(retryDelayMs)}`}${backoff}`;
 }
 
 export function TaskSettings({ dagId, runId, task }: { dagId: string; runId?: string; task: TaskSpec }): ReactNode {
