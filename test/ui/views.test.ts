@@ -135,6 +135,6 @@ describeInBrowser("every view", () => {
     await shows(page, "Posted from outside");
     await link(page, "Audit log").click();
     await page.getByLabel("What").fill("pool");
-    await becomes(() => page.locator("tbody tr").allInnerTexts(), [expect.stringMatching(/admin.*pool/s)]);
+    await becomes(() => page.locator("tbody tr").allInnerTexts(), [expect.stringMatching(/owner.*set pool/s)]);
   });
 });
