@@ -16,7 +16,7 @@ export interface FolderCheck {
 }
 
 /** Loads every file anew, with no store. Only a try could ask for services, logs or a stored bundle. */
-export async function loadApart(settings: Settings): Promise<FolderFile[]> {
+async function loadApart(settings: Settings): Promise<FolderFile[]> {
   const pool = processPool(settings, {
     bundle: async () => undefined,
     services: {} as TaskServices,

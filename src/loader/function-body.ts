@@ -12,7 +12,7 @@ const EXPORT_COMMON_JS = /^export default (.+);$/m;
 const LIST_ENTRY = /("[^"]*"|[^\s,]+)(?: as ("[^"]*"|[^\s,]+))?/g;
 
 /** The installation supplies these to a project that lacks them. */
-export const SUPPLIED_PACKAGE = /^(millrace$|zod($|\/))/;
+const SUPPLIED_PACKAGE = /^(millrace$|zod($|\/))/;
 
 const unquoted = (name: string): string => (name.startsWith('"') ? (JSON.parse(name) as string) : name);
 
