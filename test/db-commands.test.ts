@@ -81,6 +81,7 @@ test("wrong input is refused, and leaves no home behind", async () => {
   for (const [line, message] of [
     ["db clean --yes", "Say what is old"],
     ["db clean --older-than 30", '"30d"'],
+    ["db clean --older-than 1d --dag-ids ,", "names no DAG"],
     ["db backup here", "There is no database"],
     ["db copy", "MILLRACE_DATABASE_URL"],
   ]) {

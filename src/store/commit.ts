@@ -10,7 +10,7 @@ const HELD_BY_RUN = Object.values(tables).filter(
 );
 
 /** Removes the runs that match, and their rows in every table with a `runKey` but the logs. */
-export function removeRuns(condition: Sql): Sql[] {
+function removeRuns(condition: Sql): Sql[] {
   return [
     KEEP_LAST_IDS,
     ...HELD_BY_RUN.map(

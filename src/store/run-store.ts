@@ -19,7 +19,7 @@ function bestIndex({ keys, runIds, dagId, states, from, to, forced, backfillId, 
 }
 
 /** Follows `from runs`. Flags are written out, since a partial index is not used for a bound value. */
-export function matchingRuns(filter: RunFilter): Sql {
+function matchingRuns(filter: RunFilter): Sql {
   const { dagId, keys, runIds, states, types, from, to, side, forced, backfillId, unfinished } = filter;
   if ([keys, runIds, states, types].some((list) => list?.length === 0)) return raw("where 1 = 0");
   const active = states?.every((state) => state === "queued" || state === "running");

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
+import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { DeposedError } from "../../src/model/store.ts";
 import { freePort, hasPostgres, type Postgres, queryOnce, startPostgres } from "../support/postgres.ts";
@@ -99,6 +100,25 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
     const standby = await leading({ databaseUrl });
     await commit(standby, { runs: [run(1, { reason: "standby" })] });
     expect(await standby.runs.list({})).toMatchObject([{ reason: "standby" }]);
+  });
+
+  test("a commit that loses a deadlock goes again", async () => {
+    const databaseUrl = await postgres.freshDatabase();
+    const store = await leading({ databaseUrl });
+    const pools = ["a", "b", "c"].map((name) => ({ name, slots: 1, description: null }));
+    await commit(store, { pools });
+    const [gate, rival] = [new pg.Client(databaseUrl), new pg.Client(databaseUrl)];
+    const hold = (name: string) => `select from pools where name = '${name}' for update`;
+    const waiting = async () => (await queryOnce(databaseUrl, "select from pg_locks where not granted")).length;
+    await Promise.all([gate.connect(), rival.connect()]);
+    await gate.query(`begin; ${hold("b")}`);
+    await rival.query(`begin isolation level read committed; set deadlock_timeout = '1h'; ${hold("c")}`);
+    const committed = commit(store, { pools: pools.map((pool) => ({ ...pool, slots: 2 })) });
+    await expect.poll(waiting, PATIENT).toBe(1);
+    const rivalDone = rival.query(`${hold("a")}; commit`);
+    await expect.poll(waiting, PATIENT).toBe(2);
+    await Promise.all([gate.end(), committed, rivalDone.then(() => rival.end())]);
+    expect((await store.pools()).map(({ slots }) => slots)).toEqual([2, 2, 2, -1]);
   });
 
   test("the token alone stops a commit, even with both connections whole", async () => {

@@ -70,6 +70,7 @@ export const commands = [
       },
     },
     async ({ cleanBeforeTimestamp, olderThan, dagIds, dryRun, yes, output }, session) => {
+      if (dagIds?.length === 0) throw new UserError("--dag-ids names no DAG. Name some, or leave it out for all.");
       const before = cutoff(cleanBeforeTimestamp, olderThan);
       const context = await session.context();
       const cleaning = await previewClean(context, { before, dagIds });
