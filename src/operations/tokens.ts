@@ -64,9 +64,14 @@ export async function signInLink(context: Context, baseUrl: string, username?: s
   return `${baseUrl}/sign-in#token=${(await issueToken(context, fields)).secret}`;
 }
 
-/** True until someone has made a user of their own, except while the first user is signed in. */
+/** True until someone has set a password or made an Admin of their own, except while anyone is signed in. */
 export async function nobodyCanSignIn({ store, clock }: Context): Promise<boolean> {
   const users = await store.accounts.users();
-  if (users.some(({ username, passwordHash }) => username !== FIRST_USER || passwordHash !== null)) return false;
+  if (
+    users.some(
+      ({ username, role, passwordHash }) => passwordHash !== null || (role === "Admin" && username !== FIRST_USER),
+    )
+  )
+    return false;
   return !(await store.accounts.tokens(clock.now())).some(({ kind }) => kind === "session");
 }

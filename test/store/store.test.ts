@@ -4,6 +4,7 @@ import { hasPostgres, type Postgres, queryOnce, startPostgres } from "../support
 import { commitSuite } from "./commit-suite.ts";
 import { readSuite } from "./read-suite.ts";
 import { LEADER, scratchFolder } from "./samples.ts";
+import { searchSuite } from "./search-suite.ts";
 import { LOG_KEEP_BYTES, serviceSuite } from "./service-suite.ts";
 import { upkeepSuite } from "./upkeep-suite.ts";
 
@@ -37,6 +38,7 @@ describe.each([
   }
   commitSuite(open);
   readSuite(open);
+  searchSuite(open);
   serviceSuite(open);
   upkeepSuite(open);
 });

@@ -96,7 +96,11 @@ export const dagRoutes = [
     {
       role: "Op",
       summary: "Pause or unpause a page of DAGs",
-      query: dagFilter.extend(updateMask(["is_paused"])),
+      query: dagFilter.extend({
+        ...updateMask(["is_paused"]),
+        // A forgotten filter must not pause everything.
+        dag_id_pattern: z.string("Say which DAGs to change, or ~ for all").max(250),
+      }),
       body: pause,
       reply: dags,
     },

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { systemClock } from "../model/clock.ts";
+import { SignInThrottle } from "./sign-in-throttle.ts";
+
+function throttled() {
+  const time = { now: 0 };
+  const throttle = new SignInThrottle({ ...systemClock, monotonic: () => time.now });
+  const attempt = (address: string, username: string, right = false) =>
+    throttle.attempt(address, username, async () => right || undefined).catch((error) => error.status);
+  return { time, attempt };
+}
+
+test("ten failures hold one account at one address, for five minutes", async () => {
+  const { time, attempt } = throttled();
+  for (let count = 0; count < 20; count++) expect(await attempt("here", "ann", true)).toBe(true);
+  for (let count = 0; count < 10; count++) expect(await attempt("here", "ann")).toBeUndefined();
+  expect([
+    await attempt("here", "ann", true),
+    await attempt("here", "bob", true),
+    await attempt("there", "ann", true),
+  ]).toEqual([429, true, true]);
+  time.now = 300_000;
+  expect(await attempt("here", "ann", true)).toBe(true);
+});
+
+test("a hundred failures hold every account at that address", async () => {
+  const { attempt } = throttled();
+  for (let count = 0; count < 100; count++) await attempt("here", `user${count}`);
+  expect(await attempt("here", "ann", true)).toBe(429);
+});
