@@ -144,7 +144,7 @@ function Events({ asset }: { asset: Asset | undefined }): ReactNode {
                 rows={asset_events}
                 keyOf={({ id }) => id}
                 columns={[
-                  { name: "When", cell: ({ timestamp }) => <Time at={Date.parse(timestamp)} /> },
+                  { name: "When", kind: "time", cell: ({ timestamp }) => <Time at={Date.parse(timestamp)} /> },
                   { name: "Asset", cell: ({ name }) => name },
                   { name: "Source", kind: "minor", cell: source },
                   {

@@ -15,16 +15,12 @@ const MOST_SHOWN = 300;
 
 function subject({ dag_id: dagId, run_id: runId, task_id: taskId }: EventLog): ReactNode {
   if (dagId === null) return <Nothing />;
-  return (
-    <Link to={dagUrl({ dagId, runId, taskId })} title={runId ?? undefined}>
-      {taskId === null ? dagId : `${dagId} › ${taskId}`}
-    </Link>
-  );
+  return <Link to={dagUrl({ dagId, runId, taskId })}>{taskId === null ? dagId : `${dagId} › ${taskId}`}</Link>;
 }
 
 /** `name: value` for each field that says something. */
-function details({ extra }: EventLog): ReactNode {
-  const text = Object.entries(JSON.parse(extra ?? "{}") ?? {})
+function details({ extra, run_id }: EventLog): ReactNode {
+  const text = Object.entries({ run: run_id, ...JSON.parse(extra ?? "{}") })
     .filter(([, value]) => value !== null && value !== false)
     .map(([name, value]) =>
       value === true ? name : `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
@@ -74,10 +70,10 @@ export function AuditPage(): ReactNode {
                   rows={event_logs}
                   keyOf={({ event_log_id }) => event_log_id}
                   columns={[
-                    { name: "When", cell: ({ when }) => <Time at={Date.parse(when)} /> },
+                    { name: "When", kind: "time", cell: ({ when }) => <Time at={Date.parse(when)} /> },
                     { name: "Who", cell: ({ owner }) => owner },
                     { name: "What", cell: ({ event }) => <strong>{words(event)}</strong> },
-                    { name: "On", kind: "minor", cell: subject },
+                    { name: "On", cell: subject },
                     { name: "Details", kind: "minor", cell: details },
                   ]}
                 />

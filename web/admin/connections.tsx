@@ -51,6 +51,7 @@ function fields(old: Connection | undefined): ReactNode {
           name="password"
           type="password"
           autoComplete="new-password"
+          onFocus={({ target }) => target.select()}
           defaultValue={old?.password ?? ""}
           hint={old?.password && "Leave it to keep it."}
         />

@@ -6,6 +6,7 @@ import { count } from "../parts/format.ts";
 /** Laying out more would hold the page up for seconds, and nobody could read it. */
 export const MOST_NODES = 250;
 const NODE_HEIGHT = 48;
+const MARGIN = 24;
 
 interface Box {
   left: number;
@@ -84,7 +85,7 @@ export function nearest(nodes: GraphNode[], taskId: string | undefined): GraphNo
 
 export function layOut(nodes: GraphNode[]): GraphLayout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 26, ranksep: 44, marginx: 24, marginy: 24 });
+  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 26, ranksep: 44, marginx: MARGIN, marginy: MARGIN });
   const groups = new Map<string, string>();
   // The layout stacks the last node on top.
   const backwards = nodes.toReversed();
@@ -105,14 +106,24 @@ export function layOut(nodes: GraphNode[]): GraphLayout {
     for (const from of upstream) if (graph.hasNode(from)) graph.setEdge(from, key, {});
   layout(graph);
 
+  // The layout's own size leaves out edges that pass above or below every node.
+  const { width = 0, height = 0 } = graph.graph();
+  const bends = graph.edges().flatMap((edge) => graph.edge(edge).points ?? []);
+  const above = bends.reduce((most, { y }) => Math.max(most, MARGIN - y), 0);
+  const bottom = bends.reduce((most, { y }) => Math.max(most, y + MARGIN), height);
+
   const boxOf = (key: string): Box => {
     const { x = 0, y = 0, width, height } = graph.node(key);
-    return { left: x - width / 2, top: y - height / 2, width, height };
+    return { left: x - width / 2, top: above + y - height / 2, width, height };
   };
   const edges = graph.edges().map((edge) => {
     const [from, to] = [boxOf(edge.v), boxOf(edge.w)];
     // The layout's own points lead a long edge around the nodes in its way.
-    const between = graph.edge(edge).points?.slice(1, -1) ?? [];
+    const between =
+      graph
+        .edge(edge)
+        .points?.slice(1, -1)
+        .map(({ x, y }) => ({ x, y: above + y })) ?? [];
     let at = { x: from.left + from.width, y: from.top + from.height / 2 };
     let path = `M${at.x} ${at.y}`;
     for (const next of [...(between.length > 1 ? between : []), { x: to.left - 2, y: to.top + to.height / 2 }]) {
@@ -122,10 +133,9 @@ export function layOut(nodes: GraphNode[]): GraphLayout {
     }
     return { from: edge.v, to: edge.w, path };
   });
-  const { width = 0, height = 0 } = graph.graph();
   return {
     width,
-    height,
+    height: above + bottom,
     edges,
     nodes: nodes.map((node) => ({ ...node, box: boxOf(node.key) })),
     groups: [...groups].map(([id, label]) => ({ id, label, box: boxOf(groupKey(id)) })),

@@ -5,10 +5,18 @@ import { Link, withQuery } from "../parts/router.tsx";
 
 const placeText = ({ file, line }: Place): string => (line === null ? file : `${file}:${line}`);
 
-/** Opens the code view at a line. */
+/** The code view, at a line. On a phone the panel would cover it. */
+export const codeUrl = (place?: Place): string =>
+  withQuery({
+    view: "code",
+    file: place?.file,
+    line: place?.line,
+    ...(matchMedia("(max-width: 760px)").matches && { panel: "closed" }),
+  });
+
 export function PlaceLink({ place }: { place: Place }): ReactNode {
   return (
-    <Link to={withQuery({ view: "code", file: place.file, line: place.line })}>
+    <Link to={codeUrl(place)}>
       <code>{placeText(place)}</code>
     </Link>
   );

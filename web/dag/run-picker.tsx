@@ -4,7 +4,7 @@ import { useApi } from "../api/hooks.ts";
 import type { RunRecord } from "../api/types.ts";
 import { IconButton } from "../parts/controls.tsx";
 import { runDate } from "../parts/format.ts";
-import { navigate } from "../parts/router.tsx";
+import { navigate, useAddress } from "../parts/router.tsx";
 import { useZone } from "../parts/time.tsx";
 import { selecting, usePlace } from "./place.ts";
 import { useRun } from "./queries.ts";
@@ -21,6 +21,7 @@ interface ShownRun {
 export function useShownRun(): ShownRun {
   const { dagId, runId, taskId } = usePlace();
   const zone = useZone();
+  const panel = useAddress().query.get("panel") ?? (runId === undefined && taskId === undefined ? "closed" : null);
   const selected = useRun(dagId, runId);
   const offset = Math.max(0, (selected.data?.offset ?? 0) - AROUND);
   const nearby = useApi(
@@ -32,7 +33,7 @@ export function useShownRun(): ShownRun {
   if (nearby?.length === 0 || selected.isError) return { run: null, picker: null };
   const runs = nearby ?? [];
   const at = runs.findIndex((other) => other.runId === (runId ?? run?.runId));
-  const go = (to: string | undefined): void => navigate(selecting({ dagId, runId: to, taskId }));
+  const go = (to: string | undefined): void => navigate(selecting({ dagId, runId: to, taskId }, { panel }));
   const picker = (
     <div className="run-picker">
       <select aria-label="Run" value={runs[at]?.runId ?? ""} onChange={({ target }) => go(target.value)}>

@@ -16,8 +16,12 @@ const spec: any = {
 const codes = (...states: any[]) =>
   states.map((state) => (state ? TASK_STATES.indexOf(state).toString(36) : ".")).join("");
 const runs: any[] = [
-  { cells: codes("success", "running", "failed", null), indexes: { constructor: codes("success", "running") } },
-  { cells: codes(null, "none", null, "success"), indexes: {} },
+  {
+    cells: codes("success", "running", "failed", null),
+    mapped: { constructor: { success: 1, running: 2 } },
+    indexes: { constructor: codes("success", "running") },
+  },
+  { cells: codes(null, "none", null, "success"), mapped: {}, indexes: {} },
 ];
 const grid = { taskIds: [...spec.tasks.map(({ id }: any) => id), "gone"], runs };
 
@@ -43,7 +47,7 @@ test("groups fold, and mapped tasks unfold", () => {
     "a failed -",
     "constructor running none",
     "  [0] success -",
-    "  [1] running -",
+    "  [1] and more running -",
     "gone - success",
   ]);
 });

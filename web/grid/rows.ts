@@ -85,11 +85,14 @@ export function rowsOf(spec: DagSpec, grid: Pick<Grid, "taskIds" | "runs">, { to
 
 function indexRows(task: Row, runs: GridRun[]): Row[] {
   const length = Math.max(0, ...runs.map(({ indexes }) => own(indexes, task.id)?.length ?? 0));
+  const more = runs.some(
+    ({ mapped }) => Object.values(own(mapped, task.id) ?? {}).reduce((sum, one) => sum + one, 0) > length,
+  );
   return Array.from({ length }, (_, mapIndex) => ({
     ...task,
     key: taskKey(task.id, mapIndex),
     kind: "index",
-    label: `[${mapIndex}]`,
+    label: `[${mapIndex}]${more && mapIndex === length - 1 ? " and more" : ""}`,
     depth: task.depth + 1,
     mapIndex,
     open: undefined,

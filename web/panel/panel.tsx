@@ -21,10 +21,16 @@ const panelWidth = preference("panel", "narrow");
 export function Panel({ spec }: { spec: DagSpec }): ReactNode {
   const place = usePlace();
   const { dagId, runId, taskId, callbackId, mapIndex } = place;
-  const acting = useAddress().query.has("do");
+  const { query } = useAddress();
+  const acting = query.has("do");
   const wide = useSignal(panelWidth) === "wide";
   const close = (): void => {
-    navigate(selecting({ dagId }, { tab: null }));
+    // Views other than the grid go on showing the selected run.
+    navigate(
+      query.has("view") && runId !== undefined
+        ? selecting({ dagId, runId }, { tab: null, panel: "closed" })
+        : selecting({ dagId }, { tab: null }),
+    );
     document.querySelector<HTMLElement>("[role=grid]")?.focus();
   };
   useShortcut("Escape", () => (acting ? navigate(withQuery({ do: null }), { replace: true }) : close()));
@@ -34,7 +40,7 @@ export function Panel({ spec }: { spec: DagSpec }): ReactNode {
   else if (callbackId !== undefined) content = <CallbackPanel dagId={dagId} runId={runId} callbackId={callbackId} />;
   else if (taskId === undefined) content = <RunPanel dagId={dagId} runId={runId} />;
   else content = <CellPanel dagId={dagId} runId={runId} taskId={taskId} mapIndex={mapIndex} />;
-  if (!content) return null;
+  if (!content || query.get("panel") === "closed") return null;
   return (
     <aside className="panel" aria-label="Selection" data-wide={wide ? "" : undefined}>
       <div className="panel-buttons">

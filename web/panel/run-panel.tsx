@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { request } from "../api/request.ts";
 import type { RunRecord } from "../api/types.ts";
 import { selecting } from "../dag/place.ts";
+import { codeUrl } from "../dag/problems.tsx";
 import { useRun, useRunCells } from "../dag/queries.ts";
 import { countsAt, stateAt } from "../grid/rows.ts";
 import { IconButton } from "../parts/controls.tsx";
@@ -10,7 +11,7 @@ import { FormDialog } from "../parts/dialog.tsx";
 import { Loaded } from "../parts/feedback.tsx";
 import { count, words } from "../parts/format.ts";
 import { Section } from "../parts/page.tsx";
-import { Link, navigate, withQuery } from "../parts/router.tsx";
+import { Link, navigate } from "../parts/router.tsx";
 import { State, StateCounts, Tile } from "../parts/state.tsx";
 import { Facts } from "../parts/table.tsx";
 import { Duration, RunDate, Time } from "../parts/time.tsx";
@@ -62,7 +63,7 @@ function Run({ run }: { run: RunRecord }): ReactNode {
               "Triggered by": run.triggeredBy,
               Cleared: run.clearNumber > 0 && count(run.clearNumber, "time"),
               Version: (
-                <Link to={withQuery({ view: "code" })}>
+                <Link to={codeUrl()}>
                   <code>{run.version.slice(0, 8)}</code>
                 </Link>
               ),

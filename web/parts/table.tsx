@@ -9,8 +9,8 @@ export const PAGE_SIZE = 50;
 export interface Column<Row> {
   name: string;
   cell(row: Row): ReactNode;
-  /** `minor` is left out on a phone; `actions` is as narrow as can be, and has no visible heading. */
-  kind?: "minor" | "actions";
+  /** `minor` is left out on a phone, and a `time` wraps there; `actions` is as narrow as can be, and has no visible heading. */
+  kind?: "minor" | "time" | "actions";
 }
 
 interface Props<Row> {

@@ -19,7 +19,8 @@ applyTheme();
 const SHORTCUTS = {
   "/": "Search",
   Arrows: "Move in the grid",
-  Enter: "Open or fold",
+  Enter: "Open",
+  Space: "Fold or unfold",
   c: "Clear",
   m: "Mark",
   Esc: "Close",
