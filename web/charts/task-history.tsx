@@ -18,7 +18,8 @@ interface Series {
   step(least: number): number;
 }
 
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = (amount: number): string =>
+  amount.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
 function durations(points: TaskPoint[]): Series {
   const values = points.map((point) => {
@@ -41,7 +42,7 @@ function checkValues(points: TaskPoint[], name: string): Series {
   return {
     title: `Check: ${name}`,
     values,
-    format: numeric ? compact.format : () => "",
+    format: numeric ? compact : () => "",
     step: numeric ? roundStep : () => 1,
   };
 }

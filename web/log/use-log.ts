@@ -24,12 +24,15 @@ export function useLog(read: ReadLog): Log {
   useEffect(() => {
     const stop = new AbortController();
     void (async () => {
-      let [blocks, cursor] = [[FIRST_BLOCK], 0];
+      let [blocks, cursor, shownAt] = [[FIRST_BLOCK], 0, 0];
       while (!stop.signal.aborted) {
         try {
           const page = await readPage(cursor, stop.signal);
           cursor = page.cursor;
           if (page.text !== "") blocks = append(blocks, page.text);
+          // Drawing each page of a long log would take longer than reading it.
+          if (page.more && Date.now() - shownAt < POLL_MS) continue;
+          shownAt = Date.now();
           setLog({ blocks, status: page.more ? "loading" : page.live ? "live" : "done", error: null });
           if (page.more) continue;
           if (!page.live) return;
