@@ -12,10 +12,10 @@ const FIRST_BACKOFF_MS = 50;
 const LONGEST_BACKOFF_MS = 5000;
 
 /** Decides when the writer takes a turn: on an event, at a timer, or after a failure. In between, it costs nothing. */
-class Engine implements EngineHandle {
+export class Engine implements EngineHandle {
   readonly stopped: Promise<Why>;
+  readonly writer: Writer;
   readonly #options: EngineOptions;
-  readonly #writer: Writer;
   readonly #stopHints: () => void;
   #resolveStopped: (why: Why) => void = () => {};
   #phase: "resting" | "turning" | "backing_off" | "stopped" = "resting";
@@ -28,7 +28,7 @@ class Engine implements EngineHandle {
 
   constructor(options: EngineOptions) {
     this.#options = options;
-    this.#writer = new Writer(options, () => this.#wake());
+    this.writer = new Writer(options, () => this.#wake());
     this.stopped = new Promise((resolve) => {
       this.#resolveStopped = resolve;
     });
@@ -39,7 +39,7 @@ class Engine implements EngineHandle {
   submit(envelope: CommandEnvelope): Promise<CommandReply> {
     if (this.#phase === "stopped") return Promise.reject(new Error("The engine has stopped."));
     this.#wake();
-    return this.#writer.commands.submit(envelope);
+    return this.writer.commands.submit(envelope);
   }
 
   idle(): Promise<void> {
@@ -51,8 +51,8 @@ class Engine implements EngineHandle {
   }
 
   async drain(): Promise<void> {
-    this.#writer.scope.leaving ??= "asked";
-    this.#writer.dispatcher.startsDue = true;
+    this.writer.scope.leaving ??= "asked";
+    this.writer.dispatcher.startsDue = true;
     this.#wake();
     await this.stopped;
   }
@@ -64,7 +64,7 @@ class Engine implements EngineHandle {
   }
 
   #stopLocalTries(): void {
-    const { dispatcher } = this.#writer;
+    const { dispatcher } = this.writer;
     for (const { token } of dispatcher.local()) dispatcher.stop(token, "Millrace is stopping");
   }
 
@@ -77,12 +77,12 @@ class Engine implements EngineHandle {
 
   #answerWaiters(): void {
     for (const resolve of this.#awaitingSettled.splice(0)) resolve();
-    const idle = this.#phase === "stopped" || (this.#phase === "resting" && !this.#writer.busy);
+    const idle = this.#phase === "stopped" || (this.#phase === "resting" && !this.writer.busy);
     if (idle) for (const resolve of this.#awaitingIdle.splice(0)) resolve();
   }
 
   #lookForCommands(): void {
-    this.#writer.commands.hint();
+    this.writer.commands.hint();
     this.#wake();
   }
 
@@ -103,14 +103,14 @@ class Engine implements EngineHandle {
 
   async #turn(): Promise<void> {
     try {
-      await this.#writer.takeTurn();
+      await this.writer.takeTurn();
     } catch (error) {
       return this.#backOff(error);
     }
     if (this.#failures > 0) this.#options.onTrouble?.(null);
     this.#failures = 0;
     this.#phase = "resting";
-    const { scope, dispatcher, outbox, hasWork, nextAt } = this.#writer;
+    const { scope, dispatcher, outbox, hasWork, nextAt } = this.writer;
     if (scope.leaving !== undefined) {
       // A try may have been on its way out when the interrupt came.
       if (this.#interrupted) this.#stopLocalTries();
@@ -137,7 +137,7 @@ class Engine implements EngineHandle {
 
   async #backOff(error: unknown): Promise<void> {
     if (error instanceof DeposedError) return this.#stop("deposed");
-    const { scope, dispatcher, outbox } = this.#writer;
+    const { scope, dispatcher, outbox } = this.writer;
     this.#options.onTrouble?.(`No task starts until the state can be saved again: ${messageOf(error)}`);
     // A drain holds on for as long as it has a result to save.
     const nothingToSave = dispatcher.local().length === 0 && !outbox.delivering;
@@ -152,8 +152,8 @@ class Engine implements EngineHandle {
     this.#alarm?.cancel();
     this.#cancelPoll?.();
     this.#stopHints();
-    this.#writer.commands.close();
-    await this.#writer.dispatcher.close();
+    this.writer.commands.close();
+    await this.writer.dispatcher.close();
     this.#answerWaiters();
     this.#resolveStopped(why);
   }

@@ -1,10 +1,14 @@
 import type { RunRecord } from "../model/runs.ts";
+import { LIVE_STATES } from "../model/states.ts";
+import type { RunFilter } from "../model/store.ts";
 import { withInstances } from "../rules/run-selection.ts";
 import { laneOf, readCatalog, readVersion } from "./catalog.ts";
 import type { Lane } from "./lane.ts";
 import type { Memory } from "./memory.ts";
 import { forgetQueue, requeue } from "./queued-runs.ts";
 import { consider, takeIn } from "./residency.ts";
+
+const STARTED: RunFilter = { unfinished: true, states: ["running", "success", "failed"] };
 
 /** Runs that different commands left half done, each while the other lay dormant, must not go on side by side. */
 function keepToLimit(memory: Memory, lane: Lane): void {
@@ -45,6 +49,13 @@ export async function resumeWatched(memory: Memory, runKeys: number[], backfillI
   await resumeRuns(memory, [...new Map(records.map((record) => [record.key, record])).values()]);
 }
 
+/** Tries on other machines outlive their scheduler and still hold slots, so whoever starts tries has to count them. */
+async function runsWithRemoteTries({ store }: Memory): Promise<number[]> {
+  const runKeys = (await store.runs.list(STARTED)).map(({ key }) => key);
+  const live = await store.instances.list({ runKeys, states: [...LIVE_STATES] });
+  return live.filter(({ ledger }) => ledger?.executor !== undefined).map(({ runKey }) => runKey);
+}
+
 /** Fills an empty memory from the store. A first start, a restart and the turn after a failed commit are all this. */
 export async function recover(memory: Memory): Promise<void> {
   const { store, scope, dispatcher } = memory;
@@ -53,9 +64,10 @@ export async function recover(memory: Memory): Promise<void> {
   dispatcher.startsDue = true;
   if (scope.kind !== "all") {
     const withTries = Array.from(dispatcher.sent.values(), ({ runKey }) => runKey);
-    return resumeWatched(memory, [...scope.runKeys, ...withTries], [...scope.backfillIds]);
+    const remote = scope.kind === "watched" ? await runsWithRemoteTries(memory) : [];
+    return resumeWatched(memory, [...scope.runKeys, ...withTries, ...remote], [...scope.backfillIds]);
   }
-  await resumeRuns(memory, await store.runs.list({ unfinished: true, states: ["running", "success", "failed"] }));
+  await resumeRuns(memory, await store.runs.list(STARTED));
   for (const queue of await store.runs.queuedLanes()) forgetQueue(memory, await laneOf(memory, queue));
   for (const { dagId, id } of await store.backfills.list({ states: ["running"] })) {
     memory.backfillsToFeed.add(await laneOf(memory, { dagId, backfillId: id }));

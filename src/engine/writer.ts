@@ -22,8 +22,9 @@ export class Writer {
   readonly dispatcher: Dispatcher;
   readonly commands: CommandQueue;
   readonly outbox: Outbox;
+  /** Undefined until the first turn, and after one that failed. */
+  memory: Memory | undefined;
   readonly #options: EngineOptions;
-  #memory: Memory | undefined;
   /** Commands and reads take turns, so that a flood of one cannot starve the other. */
   #readsFirst = false;
 
@@ -38,17 +39,17 @@ export class Writer {
   get hasWork(): boolean {
     const { dispatcher, outbox } = this;
     if (dispatcher.results.length + outbox.outcomes.length > 0 || dispatcher.startsDue) return true;
-    return this.commands.hasWork || (this.#memory?.hasReads ?? true);
+    return this.commands.hasWork || (this.memory?.hasReads ?? true);
   }
 
   /** When time alone will bring more work. */
   get nextAt(): number {
-    return Math.min(this.#memory?.timers.nextAt ?? Infinity, this.#delivers ? this.outbox.nextAt : Infinity);
+    return Math.min(this.memory?.timers.nextAt ?? Infinity, this.#delivers ? this.outbox.nextAt : Infinity);
   }
 
   /** Whether something will move without a person or a new tick. */
   get busy(): boolean {
-    return this.dispatcher.sent.size > 0 || this.outbox.busy || (this.#memory?.timers.busy ?? true);
+    return this.dispatcher.sent.size > 0 || this.outbox.busy || (this.memory?.timers.busy ?? true);
   }
 
   get #delivers(): boolean {
@@ -64,7 +65,7 @@ export class Writer {
       admit(memory);
       await this.#commitAndAct(memory, results);
     } catch (error) {
-      this.#memory = undefined;
+      this.memory = undefined;
       this.commands.failed(messageOf(error));
       this.outbox.forget();
       throw error;
@@ -73,12 +74,12 @@ export class Writer {
 
   /** The part of a turn that reads the store: a recovery, one command, or what the last turn asked to have read. */
   async #prepare(): Promise<Memory> {
-    if (this.#memory === undefined) {
-      this.#memory = new Memory(this.#options, this.scope, this.dispatcher, await this.#options.store.lastIds());
-      await recover(this.#memory);
-      return this.#memory;
+    if (this.memory === undefined) {
+      this.memory = new Memory(this.#options, this.scope, this.dispatcher, await this.#options.store.lastIds());
+      await recover(this.memory);
+      return this.memory;
     }
-    const memory = this.#memory;
+    const memory = this.memory;
     memory.now = this.#options.clock.now();
     const mayCommand = this.commands.hasWork && !(this.#readsFirst && memory.hasReads);
     this.#readsFirst = mayCommand && (await this.commands.carryOutNext(memory));

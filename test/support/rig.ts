@@ -1,47 +1,22 @@
-import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { startEngine } from "../../src/engine/engine.ts";
 import type { CallbackRecord } from "../../src/model/callbacks.ts";
 import type { Command, CommandResult } from "../../src/model/commands.ts";
-import { DAG_DEFAULTS, TASK_DEFAULTS } from "../../src/model/defaults.ts";
 import { parseDuration } from "../../src/model/duration.ts";
 import type { EngineHandle, EngineOptions } from "../../src/model/engine.ts";
 import { UserError } from "../../src/model/errors.ts";
 import type { Executor, ExecutorEvents } from "../../src/model/executor.ts";
 import { instanceName } from "../../src/model/runs.ts";
-import type { DagSpec, ListenerEvent, TaskSpec } from "../../src/model/spec.ts";
+import type { DagSpec } from "../../src/model/spec.ts";
 import type { Store } from "../../src/model/store.ts";
 import type { TryOutcome, TryRequest } from "../../src/model/tries.ts";
-import { encodeValue } from "../../src/model/values.ts";
 import { timetableOf } from "../../src/rules/timetable.ts";
 import { openMemoryStore } from "../../src/store/open-store.ts";
 import { VirtualClock } from "../../src/testing/virtual-clock.ts";
+import { ok, type SaveOptions, saveDag, time } from "./specs.ts";
 
-export const DAY = 86_400_000;
-export const time = (text: string) => Date.parse(text.length === 10 ? text : `${text}Z`);
-
-export const ok = (value?: unknown): TryOutcome => ({
-  kind: "success",
-  output: value === undefined ? undefined : encodeValue(value),
-});
-export const error = { name: "Error", message: "boom", stack: null, place: null };
-export const fail: TryOutcome = { kind: "failed", error };
-
-/** A daily DAG named `d`. Each task is its options, or just its upstreams. */
-export function dagSpec(tasks: Record<string, Partial<TaskSpec> | string[]>, options: Partial<DagSpec> = {}): DagSpec {
-  return {
-    ...DAG_DEFAULTS,
-    id: "d",
-    schedule: { kind: "cron", expression: "0 0 * * *" },
-    ...options,
-    tasks: Object.entries(tasks).map(([id, task]) => ({
-      ...TASK_DEFAULTS,
-      id,
-      ...(Array.isArray(task) ? { upstream: task } : task),
-    })),
-  };
-}
+export * from "./specs.ts";
 
 /** What a try does. `hold` leaves it running until the test finishes it, or the engine stops it. */
 export type Script = (request: TryRequest) => TryOutcome | "hold" | undefined;
@@ -71,17 +46,8 @@ export class Rig {
     this.store = store;
   }
 
-  async define(spec: DagSpec, { listeners = [] as ListenerEvent[][], paused = false, stale = false } = {}) {
-    const hash = createHash("sha256").update(JSON.stringify(spec)).digest("hex");
-    const { id, schedule, timezone, tags, description } = spec;
-    const [file, loadedAt] = [`${id}.ts`, this.clock.now()];
-    await this.store.catalog.save({
-      bundles: [{ hash, file, code: "", sources: {} }],
-      versions: [{ id: hash, bundle: hash, spec }],
-      files: [{ path: file, fingerprint: "", bundle: hash, listeners, problems: [], loadedAt }],
-      removedFiles: [],
-      dags: [{ dagId: id, file, version: hash, schedule, timezone, tags, description, stale, loadedAt, paused }],
-    });
+  async define(spec: DagSpec, options?: SaveOptions) {
+    await saveDag(this.store, spec, this.clock.now(), options);
     if (this.#release) await this.send({ type: "reload" });
   }
 
