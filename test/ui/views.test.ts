@@ -137,4 +137,19 @@ describeInBrowser("every view", () => {
     await page.getByLabel("What").fill("pool");
     await becomes(() => page.locator("tbody tr").allInnerTexts(), [expect.stringMatching(/owner.*set pool/s)]);
   });
+
+  test("under a path prefix, a deep link loads a lazy view, and links keep the prefix", async () => {
+    const { page, project } = site;
+    const base = `${site.url}/tools/millrace`;
+    await page.goto("about:blank");
+    await site.server.signal("SIGTERM");
+    project.env.MILLRACE_BASE_URL = base;
+    await site.start();
+    const requested: string[] = [];
+    page.on("request", (request) => requested.push(request.url()));
+    await page.goto(`${base}/${RUN}?view=graph`);
+    await page.getByTitle("load: failed").click();
+    await shows(page, "on try 2");
+    expect([page.url(), ...requested].filter((url) => !url.startsWith(`${base}/`))).toEqual([]);
+  });
 });

@@ -87,9 +87,7 @@ export function layOut(nodes: GraphNode[]): GraphLayout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
   graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 26, ranksep: 44, marginx: MARGIN, marginy: MARGIN });
   const groups = new Map<string, string>();
-  // The layout stacks the last node on top.
-  const backwards = nodes.toReversed();
-  for (const node of backwards) {
+  for (const node of nodes) {
     const { key, label, within } = node;
     graph.setNode(key, {
       width: Math.min(260, Math.max(116, label.length * 7.4 + 54, captionOf(node).length * 6 + 54)),
@@ -102,7 +100,8 @@ export function layOut(nodes: GraphNode[]): GraphLayout {
       graph.setParent(inner === undefined ? key : groupKey(inner), groupKey(id));
     }
   }
-  for (const { key, upstream } of backwards)
+  // The layout puts the target of the last edge on top.
+  for (const { key, upstream } of nodes.toReversed())
     for (const from of upstream) if (graph.hasNode(from)) graph.setEdge(from, key, {});
   layout(graph);
 

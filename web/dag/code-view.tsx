@@ -14,7 +14,9 @@ const MOST_COLOURED = 200_000;
 const LANGUAGES: Record<string, string> = { yaml: "yaml", yml: "yaml", json: "json", sql: "sql", py: "python" };
 const NO_THEME = { plain: {}, styles: [] };
 
-const reveal = (line: HTMLElement | null): void => line?.scrollIntoView({ block: "center" });
+function reveal(line: HTMLElement | null): void {
+  line?.scrollIntoView({ block: "center" });
+}
 
 export function CodeView({ dag }: DagStructure): ReactNode {
   const { runId } = usePlace();

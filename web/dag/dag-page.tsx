@@ -70,17 +70,19 @@ function Dag(structure: DagStructure): ReactNode {
                 )}
               </p>
             </div>
-            {mayRun && hasIntervals && (
-              <Link className="button" to={withQuery({ do: "backfill" })}>
-                <CalendarRange />
-                Backfill
-              </Link>
-            )}
             {mayRun && (
-              <Link className="button" to={withQuery({ do: "trigger" })}>
-                <Play />
-                Trigger
-              </Link>
+              <div className="tools">
+                {hasIntervals && (
+                  <Link className="button" to={withQuery({ do: "backfill" })}>
+                    <CalendarRange />
+                    Backfill
+                  </Link>
+                )}
+                <Link className="button" to={withQuery({ do: "trigger" })}>
+                  <Play />
+                  Trigger
+                </Link>
+              </div>
             )}
           </div>
           <div className="dag-notices">

@@ -90,8 +90,8 @@ export function GridView({ dag: { dagId }, spec }: DagStructure): ReactNode {
           if (data.total === 0 && !filtered) {
             return (
               <Empty icon={CalendarOff} title="No runs yet">
-                Each run appears here as a column, once the schedule or a trigger makes it. Until then, see its{" "}
-                <Link to={withQuery({ view: "graph" })}>tasks in the graph</Link>
+                <p>Each run appears here as a column, once the schedule or a trigger makes it.</p>
+                <Link to={withQuery({ view: "graph" })}>See the tasks in the graph</Link>
               </Empty>
             );
           }

@@ -26,6 +26,11 @@ const SHORTCUTS = {
   Esc: "Close",
 };
 
+/** On a phone the links scroll sideways. */
+function reveal(link: HTMLElement | null): void {
+  link?.parentElement?.scrollTo(link.offsetLeft - 120, 0);
+}
+
 export function TopBar(): ReactNode {
   const { user, version = "" } = useSession().data ?? {};
   const [section = ""] = useAddress().path;
@@ -46,7 +51,7 @@ export function TopBar(): ReactNode {
           <Link
             key={path}
             to={`./${path}`}
-            aria-current={path === (section === "dags" ? "" : section) ? "page" : undefined}
+            {...(path === (section === "dags" ? "" : section) && { "aria-current": "page", ref: reveal })}
           >
             {name}
           </Link>
