@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Describe } from "../loader/load-files.ts";
 import { type FolderFile, loadFolder } from "../loader/load-folder.ts";
 import { DEFAULT_POOL } from "../model/defaults.ts";
 import type { Finding } from "../model/findings.ts";
 import type { DagSpec } from "../model/spec.ts";
+import type { Store } from "../model/store.ts";
 import type { TaskServices } from "../model/task-services.ts";
 import { findingsOf, loadFinding } from "../operations/findings.ts";
 import { HOME_FILES } from "../store/home.ts";
@@ -15,40 +17,43 @@ export interface FolderCheck {
   findings: Finding[];
 }
 
-/** Loads every file anew, with no store. Only a try could ask for services, logs or a stored bundle. */
-async function loadApart(settings: Settings): Promise<FolderFile[]> {
+/** Lends a way to describe bundles with no store. Only a try could ask for services, logs or a stored bundle. */
+export async function describingApart<T>(settings: Settings, use: (describe: Describe) => Promise<T>): Promise<T> {
   const pool = processPool(settings, {
     bundle: async () => undefined,
     services: {} as TaskServices,
     logs: { append: async () => {} },
   });
   try {
-    return await loadFolder({ dagsFolder: settings.dags, describe: (bundle) => pool.describe(bundle) });
+    return await use((bundle) => pool.describe(bundle));
   } finally {
     await pool.close();
   }
 }
 
-/** The store is opened only to read its pools, and never made. */
-async function lintWithPools(settings: Settings, dags: DagSpec[]): Promise<Finding[]> {
+/** The installation's store, for a command that only reads it and must not make one. */
+export async function openStoreIfAny(settings: Settings): Promise<Store | null> {
   const { home, databaseUrl, secretKey } = settings;
+  if (databaseUrl === undefined && !existsSync(join(home, HOME_FILES.state))) return null;
+  const { openStore } = await import("../store/open-store.ts");
+  return openStore({ home, databaseUrl, secretKey, limits: limitsOf(settings) });
+}
+
+async function lintWithPools(settings: Settings, dags: DagSpec[]): Promise<Finding[]> {
   const usesPools = dags.some(({ tasks }) =>
     tasks.some(({ pool, poolSlots }) => pool !== DEFAULT_POOL || poolSlots > 1),
   );
-  const hasStore = databaseUrl !== undefined || existsSync(join(home, HOME_FILES.state));
-  if (!usesPools || !hasStore) return findingsOf({ store: null }, ...dags);
-  const { openStore } = await import("../store/open-store.ts");
-  const store = await openStore({ home, databaseUrl, secretKey, limits: limitsOf(settings) });
+  const store = usesPools ? await openStoreIfAny(settings) : null;
   try {
     return await findingsOf({ store }, ...dags);
   } finally {
-    await store.close();
+    await store?.close();
   }
 }
 
 /** All that is wrong in the DAG folder, in the order of files and lines. */
 export async function checkFolder(settings: Settings): Promise<FolderCheck> {
-  const files = await loadApart(settings);
+  const files = await describingApart(settings, (describe) => loadFolder({ dagsFolder: settings.dags, describe }));
   // Each file that imports a broken one has the same problem.
   const problems = new Map(
     files.flatMap(({ description }) => description.problems).map((one) => [JSON.stringify(one), one]),

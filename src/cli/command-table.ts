@@ -20,6 +20,7 @@ export const COMMAND_TABLE: Record<string, Entry> = {
       () => import("./commands/dags.ts"),
       () => import("./commands/dag-runs.ts"),
       () => import("./commands/dags-show.ts"),
+      () => import("./commands/dags-test.ts"),
     ],
   },
   tasks: {
@@ -27,6 +28,7 @@ export const COMMAND_TABLE: Record<string, Entry> = {
     files: [
       () => import("./commands/tasks.ts"),
       () => import("./commands/tasks-recover.ts"),
+      () => import("./commands/tasks-test.ts"),
       () => import("./commands/tasks-render.ts"),
     ],
   },

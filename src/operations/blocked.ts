@@ -163,3 +163,11 @@ export async function isQuiet(context: Context): Promise<boolean> {
   if (dueTimes.some((time) => time !== undefined && time <= clock.now())) return false;
   return !(await store.backfills.list({ states: ["running"] })).some(({ dagId }) => active.has(dagId));
 }
+
+/** What each of these runs that is unfinished waits for, by run key, once the engine is idle. */
+export async function blockedReasons(context: Context, runs: RunRecord[]): Promise<Map<number, string | undefined>> {
+  const inquiry = new Inquiry(context, true);
+  const reasons = new Map<number, string | undefined>();
+  for (const run of runs) if (run.endDate === null) reasons.set(run.key, (await inquiry.about(run))?.reason);
+  return reasons;
+}

@@ -46,7 +46,12 @@ export function tickFor(spec: DagSpec, date: DateInput): Tick {
 }
 
 /** The complete intervals whose logical dates lie in a range, oldest first. Refuses a range with none, or too many. */
-export function completeTicks({ clock, limits }: Context, spec: DagSpec, from: number, to: number): Tick[] {
+export function completeTicks(
+  { clock, limits }: Pick<Context, "clock" | "limits">,
+  spec: DagSpec,
+  from: number,
+  to: number,
+): Tick[] {
   if (spec.schedule.kind === "manual" || spec.schedule.kind === "assets") {
     throw new UserError(`DAG "${spec.id}" has no time schedule, so a range holds no runs. Give a single date instead.`);
   }

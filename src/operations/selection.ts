@@ -17,7 +17,7 @@ export interface SelectionInput extends Omit<Selection, "from" | "to"> {
   end?: DateInput;
 }
 
-function matchingTasks(spec: DagSpec, pattern: string): string[] {
+export function matchingTasks(spec: DagSpec, pattern: string): string[] {
   let expression: RegExp;
   try {
     expression = new RegExp(pattern);

@@ -18,7 +18,7 @@ const SIDE_LANE_SIZE = 8;
 const SIDE_LANE_IDLE_MS = 5000;
 
 /** Tells `masker` of each secret before a task gets it. */
-function maskingServices(services: TaskServices, masker: SecretMasker): TaskServices {
+export function maskingServices(services: TaskServices, masker: SecretMasker): TaskServices {
   return Object.assign(Object.create(services), {
     async variable(key) {
       const value = await services.variable(key);

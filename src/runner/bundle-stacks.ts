@@ -1,5 +1,6 @@
 import { SourceMap, type SourceMapPayload } from "node:module";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 
 type Translate = (line: number, column: number) => string | undefined;
 
@@ -36,4 +37,12 @@ export function mapStacks(hash: string, mapJson: string, dagsFolder: string): st
     return `${join(dagsFolder, entry.originalSource)}:${entry.originalLine + 1}:${entry.originalColumn + 1}`;
   });
   return name;
+}
+
+/** The script's last line, by which a debugger finds the user's files. */
+export function debuggerMap(mapJson: string, dagsFolder: string): string {
+  const map = JSON.parse(mapJson) as SourceMapPayload;
+  const sources = map.sources.map((source) => pathToFileURL(join(dagsFolder, source)).href);
+  const json = JSON.stringify({ ...map, version: 3, sources, mappings: `;${map.mappings}` });
+  return `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(json).toString("base64")}`;
 }

@@ -23,13 +23,17 @@ function functionOf(loaded: LoadedFile, { target, facts }: CallbackRecord): Call
   return listOf(given)[target.index];
 }
 
+export function subjectOf(target: CallbackRecord["target"]): CallbackContext["subject"] {
+  return target.kind === "task" || target.event.startsWith("onTaskInstance") ? "task" : "run";
+}
+
 function contextOf({ id, target, facts }: CallbackRecord, host: TryHost): CallbackContext {
   const { logicalDate, intervalStart, intervalEnd, timezone, ...rest } = facts;
   return {
     ...rest,
     event: target.event,
     deliveryId: keyOf([facts.logUrl, id]),
-    subject: target.kind === "task" || target.event.startsWith("onTaskInstance") ? "task" : "run",
+    subject: subjectOf(target),
     logicalDate: new Date(logicalDate),
     dataInterval: dataInterval(intervalStart, intervalEnd),
     ds: dayIn(logicalDate, timezone),
@@ -45,11 +49,12 @@ export async function executeCallback(
   loaded: LoadedFile,
   callback: CallbackRecord,
   host: TryHost,
+  invoke = (call: Callback, context: CallbackContext): unknown => call(context),
 ): Promise<string | null> {
   try {
     const call = functionOf(loaded, callback);
     invariant(call, `${loaded.file} defines the same callbacks each time it is loaded`);
-    await call(contextOf(callback, host));
+    await invoke(call, contextOf(callback, host));
     return null;
   } catch (thrown) {
     const { name, message, stack } = taskErrorOf(thrown, host.dagsFolder);

@@ -29,14 +29,19 @@ function outcomeOfThrow(thrown: unknown, host: TryHost): TryOutcome {
   return { kind: "failed", error: taskErrorOf(thrown, host.dagsFolder), ...(ending && { fatal: true }) };
 }
 
-/** Runs one try to its outcome. Never rejects. */
-export async function executeTry(loaded: LoadedFile, request: TryRequest, host: TryHost): Promise<TryOutcome> {
+/** Runs one try to its outcome. Never rejects. A simulation gives its own `body`. */
+export async function executeTry(
+  loaded: LoadedFile,
+  request: TryRequest,
+  host: TryHost,
+  body = runBody,
+): Promise<TryOutcome> {
   try {
     const attempt = await attemptOf(loaded, request, host);
     const ctx = contextOf(attempt);
     try {
       if (request.renderOnly) return await renderFields(attempt, ctx);
-      return outcomeOf(attempt, await runBody(attempt, ctx));
+      return outcomeOf(attempt, await body(attempt, ctx));
     } catch (thrown) {
       const outcome = outcomeOfThrow(thrown, host);
       if (outcome.kind !== "failed" || outcome.fatal) return outcome;

@@ -6,7 +6,7 @@ import type { FileDescription } from "../model/spec.ts";
 import { type BundleInLoad, setBundleInLoad } from "../sdk/carried-files.ts";
 import { loadFailure } from "../sdk/definition.ts";
 import { evaluateAt, type Namespace, packagesFor } from "./bundle-packages.ts";
-import { mapStacks } from "./bundle-stacks.ts";
+import { debuggerMap, mapStacks } from "./bundle-stacks.ts";
 
 const reads = new WeakMap<Bundle, BundleInLoad["reads"]>();
 
@@ -15,7 +15,7 @@ export function readsOf(bundle: Bundle): FileDescription["reads"] {
   return reads.get(bundle);
 }
 
-async function evaluate(bundle: Bundle, dagsFolder: string): Promise<Namespace> {
+async function evaluate(bundle: Bundle, dagsFolder: string, forDebugger: boolean): Promise<Namespace> {
   if (YAML_DAG.test(bundle.file)) {
     const { yamlDag } = await import("../sdk/yaml/yaml-dag.ts");
     return { default: yamlDag({ file: bundle.file, text: bundle.sources[bundle.file] ?? "" }) };
@@ -35,7 +35,8 @@ async function evaluate(bundle: Bundle, dagsFolder: string): Promise<Namespace> 
     },
   };
   const mapAt = bundle.code.lastIndexOf(MAP_MARKER);
-  const script = mapStacks(bundle.hash, bundle.code.slice(mapAt + MAP_MARKER.length), dagsFolder);
+  const map = bundle.code.slice(mapAt + MAP_MARKER.length);
+  const script = mapStacks(bundle.hash, map, dagsFolder) + (forDebugger ? debuggerMap(map, dagsFolder) : "");
   const source = `async (${BUNDLE_HOST}, require) => {\n${bundle.code.slice(0, mapAt)}\n}\n//# sourceURL=${script}`;
   const run = evaluateAt(entry, source) as (host: BundleHost, require: NodeJS.Require) => Promise<void>;
   await run(host, packages.require);
@@ -43,12 +44,12 @@ async function evaluate(bundle: Bundle, dagsFolder: string): Promise<Namespace> 
 }
 
 /** Runs a bundle's top-level code, anew on each call, and gives its exports. Import one bundle at a time. */
-export async function importBundle(bundle: Bundle, dagsFolder: string): Promise<Namespace> {
+export async function importBundle(bundle: Bundle, dagsFolder: string, forDebugger = false): Promise<Namespace> {
   const inLoad: BundleInLoad = { ...bundle, dagsFolder, reads: {}, problems: [] };
   reads.set(bundle, inLoad.reads);
   setBundleInLoad(inLoad);
   try {
-    const exports = await evaluate(bundle, dagsFolder);
+    const exports = await evaluate(bundle, dagsFolder, forDebugger);
     return { ...exports, "data file problems": inLoad.problems.map(loadFailure) };
   } finally {
     setBundleInLoad(undefined);

@@ -25,6 +25,11 @@ export class VirtualClock implements Clock {
     return () => this.#timers.delete(timer);
   }
 
+  /** The wall time of the next timer, or Infinity. */
+  get nextAt(): number {
+    return this.#origin + Math.min(...Array.from(this.#timers, ({ at }) => at));
+  }
+
   /** Moves to the next timer and fires it. With none up to the wall time `limit`, it moves to a finite limit and returns false. */
   step(limit = Infinity): boolean {
     const [next] = [...this.#timers].sort((a, b) => a.at - b.at);

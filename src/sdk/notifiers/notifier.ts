@@ -2,9 +2,15 @@ import { instanceName } from "../../model/runs.ts";
 import type { Callback, CallbackContext } from "../callbacks.ts";
 import { type NotifierDefinition, withDefinition } from "../definition.ts";
 
+/** In a test, a callback's context has this function, which is told a notifier's name in place of its sending. */
+export const UNSENT = Symbol.for("millrace.unsent");
+
+export type TestedContext = CallbackContext & { [UNSENT]?: (name: NotifierDefinition["name"]) => void };
+
 /** A callback whose options are checked when its DAG loads, and not first on the night that it is needed. */
 export function notifier(name: NotifierDefinition["name"], options: unknown, send: Callback): Callback {
-  return withDefinition(send, { type: "notifier", name, options });
+  const call = (context: TestedContext): unknown => (context[UNSENT] ? context[UNSENT](name) : send(context));
+  return withDefinition(call, { type: "notifier", name, options });
 }
 
 const HAPPENINGS: Partial<Record<CallbackContext["state"], string>> = {
