@@ -1,5 +1,6 @@
 import type { DagVersion } from "../model/catalog.ts";
 import { type InstanceRecord, newInstance, type RunRecord } from "../model/runs.ts";
+import { graphOf } from "../rules/dag-graph.ts";
 import { cellsOf } from "../rules/run-graph.ts";
 import type { ActiveCell, ActiveRun } from "./active-run.ts";
 import { laneOf, readVersion } from "./catalog.ts";
@@ -32,7 +33,8 @@ export async function openRun(
 ): Promise<ActiveRun> {
   await forgetRun(memory, record);
   Object.assign(record, change);
-  if ((await laneOf(memory, record)).backfill?.endedAt) record.backfillId = null;
+  // Work on a finished run is no part of a backfill that has ended.
+  if (record.endDate !== null && (await laneOf(memory, record)).backfill?.endedAt) record.backfillId = null;
   const version = await readVersion(memory, record.version);
   record.endDate = null;
   memory.turn.runs.add(record);
@@ -76,6 +78,16 @@ export function renewRun(memory: Memory, run: ActiveRun): void {
   memory.turn.transitions.push({ run: record, instance: null, state: "queued" });
 }
 
+async function noteHeldSlots(memory: Memory, [run, instances]: [RunRecord, InstanceRecord[]]): Promise<void> {
+  for (const record of instances.filter(({ token }) => token !== null)) {
+    const node = graphOf((await readVersion(memory, run.version)).spec).byId.get(record.taskId);
+    if (node === undefined) continue;
+    const { pool, poolSlots, maxActiveTisPerDag } = node.spec;
+    record.ledger = { ...record.ledger, heldAs: record.ledger?.heldAs ?? { pool, poolSlots, maxActiveTisPerDag } };
+    memory.turn.instances.add(record);
+  }
+}
+
 /** Opens a run on the newest code: tasks that are new get an instance, and those that are gone are `removed`. */
 export async function openOnNewest(
   memory: Memory,
@@ -83,6 +95,7 @@ export async function openOnNewest(
   newest: DagVersion,
   backfillId = stored[0].backfillId,
 ): Promise<ActiveRun> {
+  if (stored[0].version !== newest.id) await noteHeldSlots(memory, stored);
   const run = await openRun(memory, ...stored, { version: newest.id, backfillId });
   const reason = "its task is no longer in the DAG";
   for (const task of run.tasks) {

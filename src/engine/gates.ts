@@ -29,10 +29,6 @@ function goesBefore({ task: a }: Line, { task: b }: Line): boolean {
   return order < 0;
 }
 
-export function claimsOfTask({ run, node }: ActiveTask): [Claim, ...Claim[]] {
-  return claimsOf(run.graph.spec, node.spec, run.record.key);
-}
-
 /** Who holds slots and who waits for them. A full limit is not looked at again until one of its slots is freed. */
 export class Gates implements SlotUsage {
   readonly #poolSizes = new Map<string, number>();
@@ -61,7 +57,7 @@ export class Gates implements SlotUsage {
     const { task } = cell;
     const joined = task.run.lines.get(task);
     if (joined !== undefined) return void joined.cells.add(cell);
-    const claims = claimsOfTask(task);
+    const claims = claimsOf(task.run.graph.spec, task.node.spec, task.run.record.key);
     const shortage = shortageOf(claims, this);
     if (shortage !== undefined && shortage.is !== "full") return shortage;
     const cells = new Set([cell]);

@@ -1,9 +1,8 @@
 import { messageOf } from "../model/errors.ts";
 import type { RunRecord } from "../model/runs.ts";
 import { cellsOf } from "../rules/run-graph.ts";
-import { isHeldByPause } from "../rules/slots.ts";
+import { claimsOf, isHeldByPause } from "../rules/slots.ts";
 import { type ActiveCell, ActiveRun, type StoredRun } from "./active-run.ts";
-import { claimsOfTask } from "./gates.ts";
 import { awaitTimeout } from "./halt.ts";
 import type { Lane } from "./lane.ts";
 import type { Memory } from "./memory.ts";
@@ -13,8 +12,9 @@ import { awaitDue, finishTry, holdSlots, releaseSlots } from "./tries.ts";
 /** Works out what became of a try that the store has as live. */
 function traceTry(memory: Memory, cell: ActiveCell, token: string): void {
   const { dispatcher, turn } = memory;
-  const { ledger } = cell.record;
-  const live = holdSlots(memory, token, cell, claimsOfTask(cell.task));
+  const { ledger, runKey } = cell.record;
+  const { run, node } = cell.task;
+  const live = holdSlots(memory, token, cell, claimsOf(run.graph.spec, { ...node.spec, ...ledger?.heldAs }, runKey));
   if (!dispatcher.sent.has(token)) {
     if (dispatcher.made(token)) return void finishTry(memory, live, { outcome: { kind: "stopped", started: false } });
     if (ledger?.executor === undefined) {

@@ -140,7 +140,8 @@ export function finishTry(memory: Memory, live: LiveTry, { outcome, notes }: Omi
   releaseSlots(memory, live);
   noteStart(memory, cell, memory.dispatcher.sent.get(live.token));
   record.token = null;
-  if (record.ledger !== null) record.ledger = { ...record.ledger, afterStop: undefined, executor: undefined };
+  if (record.ledger !== null)
+    record.ledger = { ...record.ledger, afterStop: undefined, executor: undefined, heldAs: undefined };
   // The error of a pass that was rescheduled is not this one's.
   if (record.report?.error !== undefined) addToReport(cell, { error: undefined });
   if (notes !== undefined) addToReport(cell, notes);

@@ -1,4 +1,4 @@
-import type { ExecutorName, JsonObject, Place } from "./spec.ts";
+import type { ExecutorName, JsonObject, Place, TaskSpec } from "./spec.ts";
 import type { FinalState, RunState, TaskState } from "./states.ts";
 import type { Interval } from "./timetable.ts";
 
@@ -119,6 +119,8 @@ export interface Ledger {
   keptTry?: number;
   /** Where its live try was sent, unless that is the local executor. */
   executor?: ExecutorName;
+  /** What its live try holds slots as, if its run has moved to other code since that started. */
+  heldAs?: Pick<TaskSpec, "pool" | "poolSlots" | "maxActiveTisPerDag">;
   /** Its try is being stopped, and this is what it becomes once the process is gone. */
   afterStop?: { state: TaskState; reason: string; cause?: Cause };
 }

@@ -116,10 +116,10 @@ function checkLimits(ledger: Ledger, request: TryRequest, task: TaskSpec, alive:
     ledger.specOf(request.runKey).maxActiveTasks,
   );
   const sameLimit = (other: TryRequest) =>
-    other.taskId === task.id && Boolean(ledger.taskOf(other)?.maxActiveTisPerDag);
+    other.taskId === task.id && Boolean(ledger.startedAs.get(other.token)?.maxActiveTisPerDag);
   within("maxActiveTisPerDag", count(sameLimit), task.maxActiveTisPerDag);
   const slots = alive
-    .map(ledger.taskOf)
+    .map(({ token }) => ledger.startedAs.get(token))
     .reduce((sum, other) => sum + (other?.pool === task.pool ? other.poolSlots : 0), 0);
   within(task.pool, slots, ledger.pools.get(task.pool) ?? 0);
 }
@@ -130,6 +130,7 @@ export function checkStart(ledger: Ledger, request: TryRequest, alive: TryReques
   const committed = stored?.token === request.token && stored.tryNumber === request.tryNumber;
   demand(committed, "rule", () => `${nameOf(request)} started before it was committed`);
   const task = ledger.taskOf(request)!;
+  ledger.startedAs.set(request.token, task);
   checkRule(ledger, request, task);
   checkEarlierRuns(ledger, request, task);
   checkLimits(ledger, request, task, alive);

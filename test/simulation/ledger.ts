@@ -2,7 +2,7 @@ import type { CallbackRecord } from "../../src/model/callbacks.ts";
 import type { Command } from "../../src/model/commands.ts";
 import type { BackfillRecord } from "../../src/model/records.ts";
 import type { InstanceKey, InstanceRecord, RunRecord } from "../../src/model/runs.ts";
-import type { DagSpec } from "../../src/model/spec.ts";
+import type { DagSpec, TaskSpec } from "../../src/model/spec.ts";
 import type { ChangeSet } from "../../src/model/store.ts";
 
 export const nameOf = ({ runKey, taskId, mapIndex }: InstanceKey) => `${runKey}/${taskId}/${mapIndex}`;
@@ -24,6 +24,8 @@ export class Ledger {
   readonly pools = new Map<string, number>([["default_pool", -1]]);
   readonly paused = new Map<string, boolean>();
   readonly deletedDates = new Set<number>();
+  /** Each try's task as it was when the try started, by token. */
+  readonly startedAs = new Map<string, TaskSpec>();
   lastAssetEvent = 0;
 
   runsOf(dagId: string): RunRecord[] {
