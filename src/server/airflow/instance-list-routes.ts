@@ -24,22 +24,16 @@ import { text } from "../schemas/fields.ts";
 import { instancesReply, taskState } from "../schemas/runs.ts";
 import { versionsOf } from "./code-routes.ts";
 import { instanceList } from "./run-forms.ts";
-import { TIMES, timesOf } from "./time-filters.ts";
+import { TIME_ORDERS, TIMES, timesOf } from "./time-filters.ts";
 
 const ORDERS: Record<string, InstanceField> = {
+  ...TIME_ORDERS,
   id: "runKey",
   task_id: "taskId",
   state: "state",
-  duration: "durationMs",
-  start_date: "startDate",
-  end_date: "endDate",
   map_index: "mapIndex",
   rendered_map_index: "mapIndex",
   try_number: "tryNumber",
-  logical_date: "logicalDate",
-  run_after: "runAfter",
-  data_interval_start: "intervalStart",
-  data_interval_end: "intervalEnd",
 };
 
 /** Airflow's clients may ask for `deferred`, which nothing here ever is. */

@@ -14,3 +14,15 @@ export function timesOf(
     endDate: between(query, "end_date"),
   };
 }
+
+/** The orders that runs and task instances share. */
+export const TIME_ORDERS = {
+  logical_date: "logicalDate",
+  run_after: "runAfter",
+  start_date: "startDate",
+  end_date: "endDate",
+  updated_at: "updatedAt",
+  duration: "durationMs",
+  data_interval_start: "intervalStart",
+  data_interval_end: "intervalEnd",
+} as const;

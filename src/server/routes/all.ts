@@ -11,6 +11,7 @@ import { logRoutes } from "../airflow/log-routes.ts";
 import { poolRoutes } from "../airflow/pool-routes.ts";
 import { runRoutes } from "../airflow/run-routes.ts";
 import { variableRoutes } from "../airflow/variable-routes.ts";
+import { waitRoutes } from "../airflow/wait-routes.ts";
 import { xcomRoutes } from "../airflow/xcom-routes.ts";
 import { openApiDocument } from "../openapi.ts";
 import { type Route, route } from "../route.ts";
@@ -33,6 +34,7 @@ export const ROUTES: Route[] = [
   ...dagRoutes,
   ...codeRoutes,
   ...runRoutes,
+  ...waitRoutes,
   ...instanceListRoutes,
   ...instanceRoutes,
   ...logRoutes,
