@@ -7,5 +7,8 @@ const root = join(import.meta.dirname, "..");
 const modified = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const run = (program, ...args) => execFileSync(program, args, { cwd: root, stdio: "inherit" });
 
-if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) run("npm", "ci");
-run(process.execPath, "scripts/build.mjs");
+// `npm ci` ends by running `prepare`, which is this script, so the build happens there.
+const isInstalled =
+  process.env.npm_command === "ci" || modified("node_modules/.package-lock.json") >= modified("package-lock.json");
+if (isInstalled) run(process.execPath, "scripts/build.mjs");
+else run("npm", "ci", "--global=false");

@@ -1,5 +1,8 @@
 import manifest from "../../package.json" with { type: "json" };
 
+/** A later one may need a newer Node than Millrace does. */
+export const TEST_RUNNER_MAJOR = /\d+/.exec(manifest.devDependencies.vitest)?.[0];
+
 export const STARTER_DAG = `import { dag } from "millrace";
 
 export const hello = dag("hello", {
@@ -40,7 +43,8 @@ test("tries a failed extract again", async () => {
 });
 `;
 
-export function starterManifest(folderName: string): string {
+/** `millrace` is where npm is to get it from. */
+export function starterManifest(folderName: string, millrace: string): string {
   const name =
     folderName
       .toLowerCase()
@@ -51,8 +55,9 @@ export function starterManifest(folderName: string): string {
     private: true,
     type: "module",
     scripts: { start: "millrace start", test: "vitest run" },
-    dependencies: { millrace: `^${manifest.version}` },
+    dependencies: { millrace },
     devDependencies: { vitest: manifest.devDependencies.vitest },
+    allowScripts: manifest.allowScripts,
   };
   return `${JSON.stringify(fields, null, 2)}\n`;
 }

@@ -1,11 +1,12 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../model/errors.ts";
 import { shellWord } from "../../model/shell-word.ts";
 import { parseJsonObject } from "../../operations/json-input.ts";
 import { command } from "../command.ts";
 import { readTextFile } from "../files.ts";
-import { STARTER_DAG, starterManifest, starterTest } from "../starter-files.ts";
+import { STARTER_DAG, starterManifest, starterTest, TEST_RUNNER_MAJOR } from "../starter-files.ts";
 import { note } from "../terminal.ts";
 
 /** Returns whether the file is new. */
@@ -43,7 +44,9 @@ export const commands = [
       const dags = join(root, relative(".", session.settings.dags));
       const home = relative(".", session.settings.home);
       const manifestPath = join(root, "package.json");
-      create(manifestPath, starterManifest(basename(root)));
+      // Millrace comes from a tarball or a git URL, so a version alone would not say where to get it.
+      const installation = dirname(createRequire(import.meta.url).resolve("millrace/package.json"));
+      create(manifestPath, starterManifest(basename(root), `file:${installation}`));
       const manifest = parseJsonObject(await readTextFile(manifestPath), relative(".", manifestPath));
       // In a CommonJS project, only the extension can say that a file is a module.
       const hasDag = (extension: string): boolean => existsSync(join(dags, `hello.${extension}`));
@@ -57,8 +60,8 @@ export const commands = [
       const listed = { ...(manifest.dependencies as object), ...(manifest.devDependencies as object) };
       const steps = [
         root !== process.cwd() && `cd ${shellWord(dir)}`,
-        !("millrace" in listed) && "npm install millrace",
-        !("vitest" in listed) && "npm install --save-dev vitest",
+        !("millrace" in listed) && `npm install ${shellWord(installation)}`,
+        !("vitest" in listed) && `npm install --save-dev vitest@${TEST_RUNNER_MAJOR}`,
         "millrace" in listed && "vitest" in listed && !existsSync(join(root, "node_modules")) && "npm install",
         `npx ${session.suggest("run", "hello")}`,
         `npx ${session.suggest("start")}`,

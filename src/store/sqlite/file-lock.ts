@@ -1,6 +1,7 @@
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { createPrivateFile } from "../home.ts";
 import { isBusy } from "./open-file.ts";
+import { openHandle } from "./open-handle.ts";
 
 /** Long enough for every `isLocked` in progress to end, unless its process is frozen. */
 const PROBE_WAIT_MS = 200;
@@ -8,7 +9,7 @@ const PROBE_WAIT_MS = 200;
 /** The open connection if `statements` met no lock. */
 function attempt(path: string, statements: string, timeout: number): Sqlite.Database | undefined {
   createPrivateFile(path);
-  const handle = new Sqlite(path, { timeout });
+  const handle = openHandle(path, { timeout });
   try {
     return handle.exec(statements);
   } catch (error) {

@@ -1,15 +1,15 @@
-import Sqlite from "better-sqlite3";
 import type { Leader } from "../../model/store.ts";
 import type { Backend } from "../database.ts";
 import { HintListeners } from "../hint-listeners.ts";
 import { LOG_TABLES, migration, STATE_TABLES } from "../schema.ts";
 import { Connection } from "./connection.ts";
+import { openHandle } from "./open-handle.ts";
 
 /** Copying an empty database's pages is several times as fast as creating its tables. */
 let emptyImage: Buffer | undefined;
 
 function createImage(): Buffer {
-  const handle = new Sqlite(":memory:");
+  const handle = openHandle(":memory:");
   handle.exec(migration(0, [...STATE_TABLES, ...LOG_TABLES], "sqlite", "memory").join(";"));
   const image = handle.serialize();
   handle.close();
@@ -18,7 +18,7 @@ function createImage(): Buffer {
 
 export function memoryBackend(): Backend {
   emptyImage ??= createImage();
-  const db = new Connection(new Sqlite(emptyImage));
+  const db = new Connection(openHandle(emptyImage));
   db.handle.pragma("temp_store = memory");
   const listeners = new HintListeners();
   let holder: { leader: Leader } | undefined;

@@ -4,6 +4,7 @@ import { createPrivateFile } from "../home.ts";
 import { migration, SCHEMA_VERSION } from "../schema.ts";
 import type { Table } from "../table.ts";
 import { Connection } from "./connection.ts";
+import { openHandle } from "./open-handle.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
 const WAL_KEEP_BYTES = 16 * 1024 * 1024;
@@ -30,7 +31,7 @@ function switchToWal(handle: Sqlite.Database): void {
 export function openFile(path: string, tables: Table[], synchronous: "full" | "normal"): Connection {
   // SQLite gives its side files the mode of this one.
   createPrivateFile(path);
-  const handle = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+  const handle = openHandle(path, { timeout: BUSY_TIMEOUT_MS });
   const due = (): string[] =>
     migration(handle.pragma("user_version", { simple: true }) as number, tables, "sqlite", path);
   try {
