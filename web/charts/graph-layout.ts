@@ -4,7 +4,9 @@ import { groupKey, groupParents, groupsAround, shortName, taskKey } from "../gri
 import { count } from "../parts/format.ts";
 
 /** Laying out more would hold the page up for seconds, and nobody could read it. */
-export const MOST_NODES = 250;
+const MOST_NODES = 250;
+/** Of edges, each counted once for every column that it crosses. */
+const MOST_SPANS = 1500;
 const NODE_HEIGHT = 48;
 const MARGIN = 24;
 
@@ -72,15 +74,24 @@ export function nodesOf(spec: DagSpec, isFolded: (groupId: string) => boolean): 
   return [...nodes.values()];
 }
 
-/** At most `MOST_NODES`: those fewest edges away from a task. */
+/** As many nodes as can be laid out: those fewest edges away from a task. */
 export function nearest(nodes: GraphNode[], taskId: string | undefined): GraphNode[] {
-  if (nodes.length <= MOST_NODES) return nodes;
   const neighbours = new Map(nodes.map(({ key, upstream }) => [key, [...upstream]]));
   for (const { key, upstream } of nodes) for (const other of upstream) neighbours.get(other)?.push(key);
   const reached = new Set(nodes.filter(({ tasks }) => tasks.some(({ id }) => id === taskId)).map(({ key }) => key));
   for (const key of reached) for (const other of neighbours.get(key) ?? []) reached.add(other);
-  const kept = new Set([...new Set([...reached, ...neighbours.keys()])].slice(0, MOST_NODES));
-  return nodes.filter(({ key }) => kept.has(key));
+  const depths = new Map<string, number>();
+  const depthOf = (key: string): number => depths.get(key) ?? 0;
+  for (const { key, upstream } of nodes) depths.set(key, 1 + Math.max(0, ...[...upstream].map(depthOf)));
+  const kept = new Set<string>();
+  let spans = 0;
+  for (const key of new Set([...reached, ...neighbours.keys()])) {
+    for (const other of neighbours.get(key) ?? [])
+      if (kept.has(other)) spans += Math.abs(depthOf(key) - depthOf(other));
+    if (kept.size === MOST_NODES || spans > MOST_SPANS) break;
+    kept.add(key);
+  }
+  return kept.size === nodes.length ? nodes : nodes.filter(({ key }) => kept.has(key));
 }
 
 export function layOut(nodes: GraphNode[]): GraphLayout {

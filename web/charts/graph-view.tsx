@@ -11,7 +11,7 @@ import { number, words } from "../parts/format.ts";
 import { Link } from "../parts/router.tsx";
 import { Tile } from "../parts/state.tsx";
 import { clamp, useViewport } from "../parts/viewport.ts";
-import { captionOf, type GraphNode, layOut, MOST_NODES, nearest, nodesOf } from "./graph-layout.ts";
+import { captionOf, type GraphNode, layOut, nearest, nodesOf } from "./graph-layout.ts";
 
 /** A DAG with more tasks starts with its groups folded. */
 const MOST_UNFOLDED = 60;
@@ -31,8 +31,8 @@ export function GraphView(newest: DagStructure): ReactNode {
     () => nodesOf(spec, (id) => toggled.includes(id) !== spec.tasks.length > MOST_UNFOLDED),
     [spec, toggled],
   );
-  const centre = all.length > MOST_NODES ? taskId : undefined;
-  const { width, height, nodes, groups, edges } = useMemo(() => layOut(nearest(all, centre)), [all, centre]);
+  const shown = useMemo(() => nearest(all, taskId), [all, taskId]);
+  const { width, height, nodes, groups, edges } = useMemo(() => layOut(shown), [shown]);
 
   const scroller = useRef<HTMLDivElement>(null);
   const room = useViewport(scroller, Number.MAX_SAFE_INTEGER);
@@ -60,9 +60,9 @@ export function GraphView(newest: DagStructure): ReactNode {
     <>
       <div className="view-tools">
         {picker}
-        {all.length > MOST_NODES && (
+        {shown !== all && (
           <span className="muted">
-            {MOST_NODES} of {number(all.length)} tasks{taskId !== undefined && `, nearest to ${taskId}`}
+            {shown.length} of {number(all.length)} tasks{taskId !== undefined && `, nearest to ${taskId}`}
           </span>
         )}
         <div className="end">
