@@ -36,5 +36,5 @@ test("dense edges leave room for fewer tasks", () => {
     specOf([...ids("a", 100).map((id) => task(id)), ...ids("b", 100).map((id) => task(id, ids("a", 100)))]),
     () => false,
   );
-  expect(layOut(nearest(cross, "a0")).edges).toHaveLength(1500);
+  expect(nearest(cross, "a0").map(({ id }) => id)).toEqual([...ids("a", 8), ...ids("b", 100)]);
 });

@@ -6,7 +6,7 @@ import { count } from "../parts/format.ts";
 /** Laying out more would hold the page up for seconds, and nobody could read it. */
 const MOST_NODES = 250;
 /** Of edges, each counted once for every column that it crosses. */
-const MOST_SPANS = 1500;
+const MOST_SPANS = 800;
 const NODE_HEIGHT = 48;
 const MARGIN = 24;
 
