@@ -15,6 +15,8 @@ export interface SentTry {
 
 /** `running` is stored this late, so that a short try costs no write between `queued` and its end. */
 const RUNNING_DELAY_MS = 25;
+/** The longest that a result waits for others to share its commit. */
+const GATHER_MS = 2;
 
 /** The engine's side of its executors. It outlasts a failed commit, since the tries that it has sent do. */
 export class Dispatcher {
@@ -27,6 +29,11 @@ export class Dispatcher {
   readonly #tokenPrefix: string;
   #tokens = 0;
   #cancelDelay: (() => void) | undefined;
+  #cancelGathering: (() => void) | undefined;
+  /** The tokens of tries that no process has taken yet. */
+  readonly #untaken = new Set<string>();
+  /** Whether it is time to commit the results. */
+  resultsDue = false;
   /** Whether it is time to store which tries have started. */
   startsDue = false;
 
@@ -87,14 +94,20 @@ export class Dispatcher {
       if (sent !== undefined) sent.executor?.acknowledge(token);
       else for (const executor of this.#executors.values()) executor.acknowledge(token);
     }
+    this.#cancelGathering?.();
+    this.#cancelGathering = undefined;
+    this.resultsDue = false;
+    if (this.results.length > 0) this.#gather();
   }
 
   async close(): Promise<void> {
     await Promise.allSettled(Array.from(this.#executors.values(), (executor) => executor.close()));
     this.#cancelDelay?.();
+    this.#cancelGathering?.();
   }
 
   #track(token: string, runKey: number, executor: Executor | null): void {
+    this.#untaken.add(token);
     this.sent.set(token, { token, runKey, executor, startedAt: undefined, worker: undefined });
   }
 
@@ -121,6 +134,7 @@ export class Dispatcher {
     if (sent === undefined) return;
     sent.startedAt ??= this.#options.clock.now();
     sent.worker = worker;
+    this.#untaken.delete(token);
     this.#cancelDelay ??= this.#options.clock.after(RUNNING_DELAY_MS, () => {
       this.#cancelDelay = undefined;
       this.startsDue = true;
@@ -129,7 +143,21 @@ export class Dispatcher {
   }
 
   #finished(result: TryResult): void {
+    this.#untaken.delete(result.token);
     this.results.push(result);
-    this.#wake();
+    this.#gather();
+  }
+
+  /**
+   * A commit costs as much as ten quick tries. While the executors have a backlog, they lose nothing if the next one
+   * waits until half of that is done. With no backlog, a result goes at once.
+   */
+  #gather(): void {
+    const flush = (): void => {
+      this.resultsDue = true;
+      this.#wake();
+    };
+    if (this.results.length >= this.#untaken.size) flush();
+    else this.#cancelGathering ??= this.#options.clock.after(GATHER_MS, flush);
   }
 }

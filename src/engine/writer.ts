@@ -38,7 +38,7 @@ export class Writer {
 
   get hasWork(): boolean {
     const { dispatcher, outbox } = this;
-    if (dispatcher.results.length + outbox.outcomes.length > 0 || dispatcher.startsDue) return true;
+    if (dispatcher.resultsDue || dispatcher.startsDue || outbox.outcomes.length > 0) return true;
     return this.commands.hasWork || (this.memory?.hasReads ?? true);
   }
 
