@@ -73,9 +73,12 @@ function awaitRuns(app: App, dagId: string, runKeys: number[], signal: AbortSign
     while (open.size > 0) {
       const keys: number[] = [];
       for (const key of open) if (keys.push(key) === RUNS_PER_LOOK) break;
-      const unfinished = new Set((await app.store.runs.list({ keys, unfinished: true })).map(({ key }) => key));
-      for (const key of keys) if (!unfinished.has(key)) open.delete(key);
-      if (unfinished.size === 0) continue;
+      // Counting is far cheaper than reading, and mostly shows that none has ended.
+      if ((await app.store.runs.count({ keys, unfinished: true })) < keys.length) {
+        const unfinished = new Set((await app.store.runs.list({ keys, unfinished: true })).map(({ key }) => key));
+        for (const key of keys) if (!unfinished.has(key)) open.delete(key);
+        if (unfinished.size === 0) continue;
+      }
       await keeper.keep();
       return keeper.blocked(() => ({ dagId, keys: [...open] }));
     }

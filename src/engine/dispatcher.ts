@@ -150,14 +150,14 @@ export class Dispatcher {
 
   /**
    * A commit costs as much as ten quick tries. While the executors have a backlog, they lose nothing if the next one
-   * waits until half of that is done. With no backlog, a result goes at once.
+   * waits until most of that is done. With no backlog, a result goes at once.
    */
   #gather(): void {
     const flush = (): void => {
       this.resultsDue = true;
       this.#wake();
     };
-    if (this.results.length >= this.#untaken.size) flush();
+    if (this.results.length >= 8 * this.#untaken.size) flush();
     else this.#cancelGathering ??= this.#options.clock.after(GATHER_MS, flush);
   }
 }

@@ -1,5 +1,5 @@
 import type { DagVersion } from "../model/catalog.ts";
-import { type InstanceRecord, newInstance, type RunRecord } from "../model/runs.ts";
+import type { InstanceRecord, RunRecord } from "../model/runs.ts";
 import { graphOf } from "../rules/dag-graph.ts";
 import { cellsOf } from "../rules/run-graph.ts";
 import type { ActiveCell, ActiveRun } from "./active-run.ts";
@@ -8,8 +8,8 @@ import type { Memory } from "./memory.ts";
 import { pastChanged } from "./past.ts";
 import { forgetQueue, makeRoom, requeue } from "./queued-runs.ts";
 import { consider, evict, explainRun, takeIn } from "./residency.ts";
-import { decide, keepOverruledTry, reset } from "./transitions.ts";
-import { stopTry } from "./tries.ts";
+import { addWhole, keepOverruledTry, reset } from "./transitions.ts";
+import { overrule, stopTry } from "./tries.ts";
 
 /** Drops whatever memory has of a run, and of what follows from it. */
 export async function forgetRun(memory: Memory, record: RunRecord): Promise<void> {
@@ -97,22 +97,13 @@ export async function openOnNewest(
 ): Promise<ActiveRun> {
   if (stored[0].version !== newest.id) await noteHeldSlots(memory, stored);
   const run = await openRun(memory, ...stored, { version: newest.id, backfillId });
-  const reason = "its task is no longer in the DAG";
   for (const task of run.tasks) {
     const present = cellsOf(task).filter(({ record }) => record.state !== "removed");
     if (run.holds(task)) {
-      const id = task.node.spec.id;
-      if (present.length === 0) reset(memory, task.whole ?? run.add(task, newInstance(run.record.key, id, -1)), null);
+      if (present.length === 0) reset(memory, task.whole ?? (await addWhole(memory, task)), null);
       continue;
     }
-    for (const cell of present) {
-      if (cell.record.token !== null) {
-        stopTry(memory, cell, { state: "removed", reason });
-        continue;
-      }
-      keepOverruledTry(memory, cell.record, reason);
-      decide(memory, cell, "removed", reason);
-    }
+    for (const cell of present) overrule(memory, cell, "removed", "its task is no longer in the DAG");
   }
   return run;
 }

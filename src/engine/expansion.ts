@@ -8,9 +8,10 @@ import type { ActiveCell, ActiveRun, ActiveTask } from "./active-run.ts";
 import { announceInstance } from "./announce.ts";
 import type { Memory } from "./memory.ts";
 import { outputOf } from "./outputs.ts";
-import { decide, reset } from "./transitions.ts";
+import { addWhole, decide, keepOverruledTry, reset } from "./transitions.ts";
+import { overrule } from "./tries.ts";
 
-const isWaiting = ({ record }: ActiveCell): boolean => !isFinal(record.state) && record.token === null;
+const isOpen = ({ record }: ActiveCell): boolean => !isFinal(record.state);
 
 /** From a mapped source, `pick` takes the field of each instance's output. */
 function picked(output: unknown, path: string[], mapped: boolean): unknown {
@@ -35,36 +36,40 @@ async function readItems(memory: Memory, run: ActiveRun, { spec, source }: Mappi
   return "items" in over ? over.items : Array.from(list, (item) => encodeValue(item));
 }
 
-/** Gives a task an instance for each item. Those of an earlier list are kept where they are final or live. */
-function fit(memory: Memory, task: ActiveTask, length: number): void {
+/** Gives a task an instance for each item. Those of an earlier list are kept where they are final. */
+async function fit(memory: Memory, task: ActiveTask, length: number): Promise<void> {
   const { run, node, whole } = task;
-  const { key } = run.record;
-  const add = (mapIndex: number): ActiveCell => run.add(task, newInstance(key, node.spec.id, mapIndex));
-  const surplus = task.indexed.slice(length).filter(isWaiting);
-  if (length === 0 && whole === null && surplus.length > 0) add(-1);
+  const surplus = task.indexed.slice(length).filter(isOpen);
+  if (length === 0 && surplus.length > 0 && (whole === null || whole.record.state === "removed")) {
+    reset(memory, whole ?? (await addWhole(memory, task)), null);
+  }
 
   // What ended the stand-in, such as a mark or a failed upstream, holds for each index.
-  const ended = whole !== null && isFinal(whole.record.state) ? whole.record : undefined;
+  const ended = whole === null || isOpen(whole) || whole.record.state === "removed" ? undefined : whole.record;
   for (let index = 0; index < length; index++) {
     const present = task.indexed[index];
     if (present !== undefined && present.record.state !== "removed") continue;
-    const cell = present ?? add(index);
+    const cell = present ?? run.add(task, newInstance(run.record.key, node.spec.id, index));
     if (whole?.record.ledger?.onceEpoch) cell.record.ledger = { onceEpoch: whole.record.ledger.onceEpoch };
     reset(memory, cell, null);
     if (ended !== undefined) decide(memory, cell, ended.state, ended.reason ?? "", ended.report?.cause);
   }
-  if (length > 0 && whole !== null) {
-    run.removeWhole(task);
-    memory.turn.instances.delete(whole.record);
-    memory.turn.changes.removedInstances.push(whole.record);
-  }
-  for (const cell of surplus) decide(memory, cell, "removed", `its list now has ${length} items`);
+  for (const cell of surplus) overrule(memory, cell, "removed", `its list now has ${length} items`);
+  if (length === 0 || whole === null) return;
+  // A stand-in has a try only if the task was not mapped when that started.
+  const reason = "its task is mapped now";
+  if (whole.record.token !== null) return void overrule(memory, whole, "removed", reason);
+  keepOverruledTry(memory, whole.record, reason);
+  run.removeWhole(task);
+  memory.turn.instances.delete(whole.record);
+  memory.turn.changes.removedInstances.push(whole.record);
 }
 
 function endAll(memory: Memory, task: ActiveTask, state: "skipped" | "failed", reason: string, cause: Cause): void {
-  for (const cell of cellsOf(task).filter(isWaiting)) {
-    decide(memory, cell, state, reason, cause);
-    announceInstance(memory, cell, state === "failed" ? "callbacks" : "observers");
+  for (const cell of cellsOf(task).filter(isOpen)) {
+    if (cell.record.ledger?.afterStop?.state === "removed") continue;
+    if (overrule(memory, cell, state, reason, cause))
+      announceInstance(memory, cell, state === "failed" ? "callbacks" : "observers");
   }
 }
 
@@ -81,7 +86,7 @@ export async function expand(memory: Memory, { run, node }: ActiveTask): Promise
       endAll(memory, task, "failed", items, cause);
       continue;
     }
-    fit(memory, task, items.length);
+    await fit(memory, task, items.length);
     if (items.length === 0) endAll(memory, task, "skipped", "the list that it maps over is empty", cause);
     for (const other of [member, ...member.downstream, ...member.watchers]) run.unsettle(run.taskAt(other));
   }

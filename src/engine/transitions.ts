@@ -1,6 +1,6 @@
-import type { Cause, InstanceRecord, TryRecord } from "../model/runs.ts";
+import { type Cause, type InstanceRecord, newInstance, type TryRecord } from "../model/runs.ts";
 import { isFinal, type TaskState } from "../model/states.ts";
-import type { ActiveCell } from "./active-run.ts";
+import type { ActiveCell, ActiveTask } from "./active-run.ts";
 import type { Memory } from "./memory.ts";
 import { wakeLaterRuns } from "./past.ts";
 
@@ -53,6 +53,13 @@ export function keepTry(memory: Memory, record: InstanceRecord, ending: Pick<Try
 /** Keeps the try that a person's decision is about to overwrite, if there is one. */
 export function keepOverruledTry(memory: Memory, record: InstanceRecord, reason: string): void {
   if (holdsTry(record)) keepTry(memory, record, isFinal(record.state) ? record : { state: "failed", reason });
+}
+
+/** Gives a task an instance with no index again. It may have had one, and tries, before it was mapped. */
+export async function addWhole(memory: Memory, task: ActiveTask): Promise<ActiveCell> {
+  const record = newInstance(task.run.record.key, task.node.spec.id, -1);
+  record.tryNumber = (await memory.store.instances.earlierTries(record)).at(-1)?.tryNumber ?? 0;
+  return task.run.add(task, record);
 }
 
 /** Back to `none` with a fresh retry budget. Its try numbers go on counting. */

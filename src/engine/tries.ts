@@ -1,5 +1,5 @@
-import type { Ledger, TryReport } from "../model/runs.ts";
-import { isFinal } from "../model/states.ts";
+import type { Cause, Ledger, TryReport } from "../model/runs.ts";
+import { type FinalState, isFinal } from "../model/states.ts";
 import type { TryOutcome, TryResult } from "../model/tries.ts";
 import type { Claim } from "../rules/slots.ts";
 import { endingOf } from "../rules/try-ending.ts";
@@ -7,7 +7,7 @@ import type { ActiveCell, LiveTry } from "./active-run.ts";
 import { announceInstance, postAssetEvent } from "./announce.ts";
 import type { SentTry } from "./dispatcher.ts";
 import type { Memory } from "./memory.ts";
-import { holdsTry, keepTry, move, reset } from "./transitions.ts";
+import { decide, holdsTry, keepOverruledTry, keepTry, move, reset } from "./transitions.ts";
 
 export type AfterStop = NonNullable<Ledger["afterStop"]>;
 
@@ -83,6 +83,19 @@ export function stopTry(memory: Memory, cell: ActiveCell, afterStop: AfterStop):
   const stopping = record.state === "restarting" ? "running" : record.state;
   move(memory, cell, afterStop.state === "none" ? "restarting" : stopping, `being stopped: ${afterStop.reason}`);
   memory.turn.stops.push({ token: record.token as string, reason: afterStop.reason });
+}
+
+/** Gives an instance a final state, whatever it is doing. False when that has to wait until its try is gone. */
+export function overrule(memory: Memory, cell: ActiveCell, state: FinalState, reason: string, cause?: Cause): boolean {
+  const { record } = cell;
+  if (record.token !== null) {
+    stopTry(memory, cell, { state, reason, cause });
+    return false;
+  }
+  if (record.state === "success" && state !== "removed") memory.turn.changes.removedOutputs.push(record);
+  keepOverruledTry(memory, record, reason);
+  decide(memory, cell, state, reason, cause);
+  return true;
 }
 
 function addToReport({ record }: ActiveCell, facts: TryReport): void {

@@ -27,7 +27,7 @@ export function cellsOf<Run extends RunGraph>(task: RunTask<Run>): Cell<Run>[] {
 
 /** One state for all of a task's instances: the one that a downstream task should know about. */
 export function summedState(task: RunTask): TaskState {
-  if (task.whole !== null) return task.whole.record.state;
+  if (task.whole !== null && task.whole.record.state !== "removed") return task.whole.record.state;
   if (task.own.unfinished > 0) return "running";
   return (["failed", "upstream_failed", "success", "skipped"] as const).find((state) => task.own[state]) ?? "removed";
 }

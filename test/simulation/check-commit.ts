@@ -53,7 +53,7 @@ function checkRuns(ledger: Ledger, changes: ChangeSet, schedules: boolean): void
   for (const run of changes.runs) {
     const before = ledger.runs.get(run.key);
     const spec = ledger.specs.get(run.version)!;
-    const siblings = all.filter(({ dagId }) => dagId === run.dagId);
+    const siblings = all.filter(({ dagId, key }) => dagId === run.dagId && !changes.removedRuns.includes(key));
     const twins = siblings.filter(({ side, logicalDate }) => !side && logicalDate === run.logicalDate);
     demand(twins.length <= 1, "intervals", () => `${run.runId} shares its interval`);
 

@@ -40,9 +40,9 @@ function checkRule(ledger: Ledger, request: TryRequest, task: TaskSpec): void {
   const spec = ledger.specOf(request.runKey);
   const seen = (id: string): InstanceRecord[] => {
     const paired = task.mapping !== null && spec.tasks.find((other) => other.id === id)!.mapping === task.mapping;
-    return ledger
-      .instancesOf(request.runKey, id)
-      .filter(({ mapIndex }) => !paired || mapIndex === request.mapIndex || mapIndex < 0);
+    const all = ledger.instancesOf(request.runKey, id);
+    const own = all.filter(({ mapIndex }) => mapIndex === request.mapIndex);
+    return !paired ? all : own.length > 0 ? own : all.filter(({ mapIndex }) => mapIndex < 0);
   };
   const upstream = task.upstream.flatMap(seen);
   const states = upstream.map(({ state }) => state);

@@ -73,7 +73,7 @@ class Simulation {
         [3, () => this.#restart()],
         [3, () => this.#workers.repeat()],
         [2, () => this.#clock.jump(dice.pick([-HOUR, HOUR]))],
-        [2, () => this.#save(editDag(dice, this.#spec)).then(() => this.#send({ type: "reload" }))],
+        [4, () => this.#save(editDag(dice, this.#spec)).then(() => this.#send({ type: "reload" }))],
         [2, () => this.#compareWithRestart()],
       ])();
       if (dice.chance(0.75)) await this.#settle();

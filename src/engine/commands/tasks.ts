@@ -1,4 +1,4 @@
-import type { MarkRequest, Plan, PlannedRun } from "../../model/commands.ts";
+import type { Plan, PlannedRun } from "../../model/commands.ts";
 import { type InstanceRecord, instanceName, type RunRecord } from "../../model/runs.ts";
 import { isFailure } from "../../model/states.ts";
 import { planClear } from "../../rules/clear-plan.ts";
@@ -10,8 +10,7 @@ import { announceInstance } from "../announce.ts";
 import { requireDag } from "../catalog.ts";
 import { clearInstance, closeRun, openOnNewest, openRun, renewRun } from "../edit-run.ts";
 import type { Memory } from "../memory.ts";
-import { decide, keepOverruledTry } from "../transitions.ts";
-import { stopTry } from "../tries.ts";
+import { overrule } from "../tries.ts";
 import { audit, type Handler } from "./handler.ts";
 
 const MOST_NAMES_AUDITED = 50;
@@ -56,15 +55,6 @@ export const clear: Handler<"clear"> = async (memory, request, actor) => {
   return plan;
 };
 
-function markInstance(memory: Memory, cell: ActiveCell, state: MarkRequest["state"], reason: string): void {
-  const { record } = cell;
-  if (record.token !== null) return void stopTry(memory, cell, { state, reason, cause: { kind: "mark" } });
-  if (record.state === "success") memory.turn.changes.removedOutputs.push(record);
-  keepOverruledTry(memory, record, reason);
-  decide(memory, cell, state, reason, { kind: "mark" });
-  announceInstance(memory, cell, "listeners");
-}
-
 function failedBelow(run: ActiveRun, { instances }: PlannedRun): ActiveCell[] {
   const below = selectTasks(run.graph, { tasks: instances, downstream: true }, { withScaffolding: false });
   return run
@@ -78,7 +68,10 @@ export const markTasks: Handler<"mark_tasks"> = async (memory, request, actor) =
   for await (const [planned, stored] of plannedRuns(memory, plan)) {
     const hadEnded = stored[0].endDate !== null;
     const run = await openRun(memory, ...stored);
-    for (const cell of plannedCells(run, planned)) markInstance(memory, cell, state, `marked ${state} by ${actor}`);
+    for (const cell of plannedCells(run, planned)) {
+      const done = overrule(memory, cell, state, `marked ${state} by ${actor}`, { kind: "mark" });
+      if (done) announceInstance(memory, cell, "listeners");
+    }
     const freed = state === "success" ? failedBelow(run, planned) : [];
     for (const cell of freed) clearInstance(memory, cell, `cleared when ${actor} marked an upstream success`);
     if (freed.length > 0) renewRun(memory, run);

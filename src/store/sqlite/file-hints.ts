@@ -1,4 +1,4 @@
-import { type FSWatcher, mkdirSync, watch, writeFileSync } from "node:fs";
+import { closeSync, constants, type FSWatcher, mkdirSync, openSync, watch, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend } from "../database.ts";
 import { HintListeners } from "../hint-listeners.ts";
@@ -12,7 +12,13 @@ export function fileHints(folder: string): Pick<Backend, "hint" | "onHint"> & { 
   return {
     hint(hint) {
       try {
-        writeFileSync(join(folder, hint), "!", { mode: 0o600 });
+        // Written in place: a truncation would give the file system's journal work that the next commit waits for.
+        const file = openSync(join(folder, hint), constants.O_WRONLY | constants.O_CREAT, 0o600);
+        try {
+          writeSync(file, "!");
+        } finally {
+          closeSync(file);
+        }
       } catch {
         listeners.tell(hint);
       }
