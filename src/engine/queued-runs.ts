@@ -74,22 +74,29 @@ function start(memory: Memory, lane: Lane, stored: StoredRun): void {
   announceRun(memory, run, "listeners");
 }
 
+/** The latest run that must not keep `next` from its slot: one that a pause holds, or that only waits for earlier runs. */
+function yieldsTo(lane: Lane, next: RunRecord): ActiveRun | undefined {
+  let latest: ActiveRun | undefined;
+  for (const run of lane.dag.record.paused ? lane.active : lane.dag.lookingBack) {
+    const { logicalDate, halt } = run.record;
+    if (run.lane !== lane || halt !== null || logicalDate < (latest?.record.logicalDate ?? -Infinity)) continue;
+    if (run.paused ? run.live.size === 0 : logicalDate > next.logicalDate && waitsOnlyForPast(run)) latest = run;
+  }
+  return latest;
+}
+
 /** Starts queued runs, oldest first, as far as the lane has room. */
 export function promote(memory: Memory, lane: Lane): void {
   if (lane.backfill?.state === "paused" || memory.scope.leaving !== undefined) return;
   const room = Math.max(0, lane.limit - lane.active.size);
   for (const stored of lane.ready.splice(0, room)) start(memory, lane, stored);
 
-  // A run that only waits for earlier runs must not keep one of them from its slot.
-  const idlers = [...lane.dag.lookingBack].filter(
-    (run) => run.lane === lane && !run.record.halt && waitsOnlyForPast(run),
-  );
-  const latest = idlers.sort((a, b) => a.record.logicalDate - b.record.logicalDate).at(-1);
   const [next] = lane.ready;
-  if (next === undefined) {
-    if (lane.more && (lane.active.size < lane.limit || latest !== undefined)) memory.lanesToRefill.add(lane);
-  } else if (latest !== undefined && next.record.logicalDate < latest.record.logicalDate) {
-    requeue(memory, latest);
+  if (next !== undefined) {
+    const idler = yieldsTo(lane, next.record);
+    if (idler !== undefined) requeue(memory, idler);
+  } else if (lane.more && (lane.active.size < lane.limit || lane.dag.record.paused || lane.dag.lookingBack.size > 0)) {
+    memory.lanesToRefill.add(lane);
   }
 }
 

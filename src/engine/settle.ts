@@ -30,7 +30,7 @@ function settleRun(memory: Memory, run: ActiveRun): void {
   for (const cell of run.unsettled) advance(memory, cell);
   if (run.unfinished === 0) endRun(memory, run);
   else if (!memory.scope.covers(run.record) && run.live.size === 0) evict(memory, run);
-  else if (run.past.size > 0) memory.stirredLanes.add(run.lane);
+  else if (run.past.size > 0 || run.paused) memory.stirredLanes.add(run.lane);
 }
 
 /** Follows every change of this turn to its end: verdicts, runs that finish, and the runs that take their places. */

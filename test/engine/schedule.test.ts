@@ -95,6 +95,22 @@ describe("the schedule", () => {
       { state: "success", reason: null },
     ]);
   });
+
+  test("a run that a pause holds gives its slot to one that a person triggers", async () => {
+    const rig = await openRig(dagSpec({ a: [], b: ["a"] }, { maxActiveRuns: 1 }), () => "hold", all);
+    await rig.do(pause(true));
+    await rig.run(["2026-03-09"]);
+    expect(await rig.runStates()).toEqual(["queued", "running"]);
+    await rig.finish("a");
+    expect(await rig.runs()).toMatchObject([{ state: "running" }, { state: "queued", reason: "its DAG is paused" }]);
+    rig.script = () => ok();
+    await rig.finish("a");
+    await rig.do(pause(false));
+    expect([await rig.runStates(), rig.ran()]).toEqual([
+      ["success", "success"],
+      ["a", "a", "b", "b"],
+    ]);
+  });
 });
 
 describe("backfills", () => {
