@@ -53,14 +53,18 @@ export function awaitTimeout(memory: Memory, run: ActiveRun): void {
   const { firstTryAt, halt } = run.record;
   const timeoutMs = run.graph.spec.dagrunTimeoutMs;
   memory.timers.cancel(run.timeout);
-  const from = halt?.at ?? firstTryAt;
+  if (halt !== null && memory.drives(run) !== (halt.at !== null)) {
+    halt.at = halt.at === null ? memory.now : null;
+    memory.turn.runs.add(run.record);
+  }
+  const from = halt === null ? firstTryAt : halt.at;
   if (timeoutMs === null || from === null || run.cleanupOver) return;
   run.timeout = memory.timers.set(from + timeoutMs, false, () => {
     // Its last result may have come in this very turn.
     if (run.unfinished === 0) return;
     run.cleanupOver = halt !== null;
     const reason = `passed its dagrunTimeout of ${formatDuration(timeoutMs)}`;
-    haltRun(memory, run, halt ?? { cause: "timeout", state: "failed", reason, at: memory.now });
+    haltRun(memory, run, halt ?? { cause: "timeout", state: "failed", reason, at: null });
   });
 }
 

@@ -92,7 +92,7 @@ export function overrule(memory: Memory, cell: ActiveCell, state: FinalState, re
     stopTry(memory, cell, { state, reason, cause });
     return false;
   }
-  if (record.state === "success" && state !== "removed") memory.turn.changes.removedOutputs.push(record);
+  if (record.state === "success") memory.turn.changes.removedOutputs.push(record);
   keepOverruledTry(memory, record, reason);
   decide(memory, cell, state, reason, cause);
   return true;

@@ -10,7 +10,8 @@ export interface Halt {
   state: "success" | "failed";
   /** Follows the words "the run". */
   reason: string;
-  at: number;
+  /** Its cleanups' time counts from here. Null while a pause, or the lack of a scheduler, keeps them from starting. */
+  at: number | null;
 }
 
 /** How a finished run's task instances ended. */

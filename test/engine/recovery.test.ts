@@ -29,6 +29,14 @@ describe("clearing", () => {
     expect(await Promise.all([0, 1, 2].map(async (nth) => (await rig.instances(nth)).a?.tryNumber))).toEqual(tries);
   });
 
+  test("a task that leaves the DAG loses its output, so that it cannot come back with it", async () => {
+    const rig = await openRig(dagSpec({ a: [], b: [] }), () => ok(1));
+    const [{ key }] = (await rig.run()) as any;
+    await rig.define(dagSpec({ b: [] }));
+    await rig.clear(["b"]);
+    expect(await rig.store.instances.outputs({ runKeys: [key] })).toMatchObject([{ taskId: "b" }]);
+  });
+
   test("drops the output", async () => {
     const rig = await openRig(dagSpec({ a: [] }), ({ tryNumber }) => (tryNumber === 1 ? ok(1) : fail));
     const runKeys = (await rig.run()).map(({ key }) => key);
@@ -198,6 +206,25 @@ describe("dagrunTimeout", () => {
     expect([rig.fired(), await rig.runStates()]).toEqual([["slow failure", "run failure"], ["failed"]]);
     await rig.do({ type: "clear", dagId: "d", onlyFailed: true });
     expect(await rig.runStates()).toEqual(["success"]);
+  });
+
+  test.each(["its DAG is paused", "no scheduler runs"])("does not count the cleanups' time while %s", async (how) => {
+    const tidy = { upstream: ["slow"], kind: "teardown" as const, triggerRule: "all_done_setup_success" as const };
+    const manual = { dagrunTimeoutMs: 60_000, schedule: { kind: "manual" as const } };
+    const rig = await openRig(dagSpec({ slow: [], tidy }, manual), () => "hold");
+    const [{ runId }] = (await rig.run()) as any;
+    if (how === "its DAG is paused") await rig.do({ type: "pause", dagId: "d", paused: true });
+    else {
+      await rig.start({ scope: "commands" });
+      await rig.do({ type: "mark_run", dagId: "d", runId, state: "failed" });
+    }
+    await rig.pass("1h");
+    await rig.do({ type: "pause", dagId: "d", paused: false });
+    if (how === "no scheduler runs") await rig.start({ scope: "all" });
+    await rig.pass("59s");
+    expect(rig.live()).toEqual(["tidy"]);
+    await rig.pass("1s");
+    expect(await rig.states()).toEqual({ slow: "failed", tidy: "failed" });
   });
 
   test("gives cleanups as long again", async () => {

@@ -74,7 +74,7 @@ export async function markRuns(
     const run = await openRun(memory, ...stored);
     const isNews = run.record.state !== state;
     run.record.state = state;
-    haltRun(memory, run, { cause: "mark", state, reason, at: memory.now });
+    haltRun(memory, run, { cause: "mark", state, reason, at: null });
     if (isNews) announceRun(memory, run, "listeners");
     closeRun(memory, run, { judge: true });
   }
