@@ -1,6 +1,6 @@
 import { formatDuration } from "../model/duration.ts";
 import type { Cause, InstanceRecord, Ledger, TaskError } from "../model/runs.ts";
-import type { SensorSpec, TaskSpec } from "../model/spec.ts";
+import type { TaskSpec } from "../model/spec.ts";
 import type { TaskState } from "../model/states.ts";
 import type { PolicyDecision, TryOutcome } from "../model/tries.ts";
 
@@ -93,10 +93,13 @@ function byPolicy(error: string, cause: Cause, decision: PolicyDecision, circums
   }
 }
 
-function afterPoke(sensor: SensorSpec, why: string, circumstances: Circumstances): TryEnding {
-  const { instance, now } = circumstances;
+/** A task asks to go on later. However a sensor asks, its timeout holds. */
+function later(why: string, delayMs: number, circumstances: Circumstances): TryEnding {
+  const { task, instance, now } = circumstances;
+  const { sensor } = task;
+  if (sensor === null) return reschedule(why, delayMs, circumstances);
   const leftMs = (instance.ledger?.firstPokeAt ?? now) + sensor.timeoutMs - now;
-  if (leftMs > 0) return reschedule(why, Math.min(sensor.pokeIntervalMs, leftMs), circumstances);
+  if (leftMs > 0) return reschedule(why, Math.min(delayMs, leftMs), circumstances);
   const reason = `${why} at its timeout of ${formatDuration(sensor.timeoutMs)}`;
   return { state: sensor.softFail ? "skipped" : "failed", reason, cause: { kind: "sensor_timeout" } };
 }
@@ -123,10 +126,9 @@ export function endingOf(outcome: TryOutcome, circumstances: Circumstances): Try
     case "skipped":
       return { state: "skipped", reason: outcome.reason, cause: { kind: "thrown" } };
     case "reschedule":
-      return reschedule(outcome.reason ?? "it asked to be rescheduled", outcome.delayMs, circumstances);
+      return later(outcome.reason ?? "it asked to be rescheduled", outcome.delayMs, circumstances);
     case "not_ready":
-      if (task.sensor === null) return reschedule(outcome.reason ?? "not ready", task.retryDelayMs, circumstances);
-      return afterPoke(task.sensor, outcome.reason ?? "not ready", circumstances);
+      return later(outcome.reason ?? "not ready", task.sensor?.pokeIntervalMs ?? task.retryDelayMs, circumstances);
     case "lost":
       return afterLoss(`lost: ${outcome.reason}`, true, circumstances);
     case "stopped":

@@ -150,6 +150,13 @@ describe("sensors", () => {
     });
   });
 
+  test("time out when they ask to be rescheduled, too", async () => {
+    const rig = await openRig(dagSpec({ wait: sensor(false) }), () => ({ kind: "reschedule", delayMs: 120_000 }));
+    await rig.run();
+    await rig.pass("3m");
+    expect([await rig.states(), rig.ran().length]).toEqual([{ wait: "failed" }, 3]);
+  });
+
   test("softFail skips one that is never true, but not one that throws", async () => {
     const spec = dagSpec({ never: sensor(true), throws: sensor(true) });
     const rig = await openRig(spec, ({ taskId }) => (taskId === "never" ? { kind: "not_ready" } : fail));
