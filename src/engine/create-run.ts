@@ -52,7 +52,7 @@ export function createRun(memory: Memory, lane: Lane, version: DagVersion, tick:
     const wantedSince = origin.type === "scheduled" ? lane.dag.record.createdAt : now;
     postDeadline(memory, record, version.bundle, spec, Math.max(tick.runAfter, wantedSince) + spec.deadlineMs);
   }
-  if (origin.watch) memory.scope.runKeys.add(record.key);
+  if (origin.watch && memory.scope.kind === "watched") memory.scope.runKeys.add(record.key);
   if (!record.side) pastChanged(memory, lane.dag, record.logicalDate);
   joinQueue(memory, lane, { record, version, instances });
   return record;

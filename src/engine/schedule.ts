@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { DagProgress, DagVersion } from "../model/catalog.ts";
+import type { AssetEventRecord } from "../model/records.ts";
 import type { AssetCondition, DagSpec } from "../model/spec.ts";
+import type { RunFilter } from "../model/store.ts";
 import type { Timetable } from "../model/timetable.ts";
 import { assetsIn, isMet } from "../rules/asset-condition.ts";
 import { timetableOf } from "../rules/timetable.ts";
@@ -29,9 +31,15 @@ function scheduleAt(memory: Memory, dag: DagEntry, at: number): void {
 }
 
 /** How many runs the schedule may make. With a deadline it makes one that has to wait, so that the wait is alerted on. */
-async function roomFor(memory: Memory, spec: DagSpec): Promise<number> {
-  const unfinished = await memory.store.runs.count({ dagId: spec.id, backfillId: null, unfinished: true });
-  return spec.maxActiveRuns + Number(spec.deadlineMs !== null) - unfinished;
+async function roomFor({ store }: Memory, { id: dagId, maxActiveRuns, deadlineMs }: DagSpec): Promise<number> {
+  const lane = { dagId, backfillId: null, unfinished: true };
+  const room = maxActiveRuns - (await store.runs.count(lane, maxActiveRuns + 1));
+  if (deadlineMs === null) return room;
+  if (room >= 0) return room + 1;
+  // Runs that were cleared or triggered may fill the queue, and must not silence the alert.
+  const own: RunFilter = { dagId, types: ["scheduled", "asset_triggered"] };
+  const [last] = await store.runs.list(own, { limit: 1, newestFirst: true });
+  return Number(last?.state !== "queued" || last.clearNumber > 0);
 }
 
 async function followTimetable(memory: Memory, lane: Lane, version: DagVersion): Promise<void> {
@@ -67,7 +75,9 @@ async function followAssets(memory: Memory, lane: Lane, version: DagVersion, con
   if (paused || memory.now > (endDate ?? Infinity)) return;
   if (startDate !== null && memory.now < startDate) return scheduleAt(memory, dag, startDate);
 
-  const fresh = (await memory.store.assets.latest()).filter(({ asset, id }) => assets.has(asset) && id > assetCursor);
+  const latestOf = (asset: string): Promise<AssetEventRecord[]> =>
+    memory.store.assets.events({ assets: [asset], after: assetCursor }, { limit: 1, newestFirst: true });
+  const fresh = (await Promise.all(Array.from(assets, latestOf))).flat();
   if (!isMet(condition, new Set(fresh.map(({ asset }) => asset)))) return;
   dag.overdue = (await roomFor(memory, version.spec)) <= 0;
   if (dag.overdue) return;

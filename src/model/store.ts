@@ -100,7 +100,8 @@ export interface RunFilter {
 export interface RunStore {
   /** By logical date, then key. */
   list(filter: RunFilter, page?: Page & { newestFirst?: boolean }): Promise<RunRecord[]>;
-  count(filter: RunFilter): Promise<number>;
+  /** It stops counting at `most`. */
+  count(filter: RunFilter, most?: number): Promise<number>;
   /** Each DAG and backfill that has queued runs. */
   queuedLanes(): Promise<{ dagId: string; backfillId: number | null }[]>;
 }

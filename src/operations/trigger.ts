@@ -13,6 +13,7 @@ import { completeTicks, type DateInput, dateRange, tickFor } from "./schedule.ts
 
 /** Keeps each command, and so each of the engine's turns, short. */
 const RUNS_PER_COMMAND = 500;
+const INSTANCES_PER_COMMAND = 50_000;
 
 export interface TriggerInput {
   dagId: string;
@@ -84,9 +85,10 @@ export async function triggerRange(context: Context, input: RangeInput): Promise
   const ticks = completeTicks(context, spec, from, to);
   const conf = await acceptConf(context, version, input.conf);
   const made: CommandResult<"create_runs"> = [];
-  for (let first = 0; first < ticks.length; first += RUNS_PER_COMMAND) {
+  const batch = Math.min(RUNS_PER_COMMAND, Math.ceil(INSTANCES_PER_COMMAND / spec.tasks.length));
+  for (let first = 0; first < ticks.length; first += batch) {
     const runs = ticks
-      .slice(first, first + RUNS_PER_COMMAND)
+      .slice(first, first + batch)
       .map((tick) => (conf === null ? { tick, side: false } : sideRun(tick, context.clock.now())));
     made.push(...(await context.send({ type: "create_runs", dagId, runs, conf, watch: false })));
   }

@@ -9,7 +9,10 @@ function bestIndex({ keys, runIds, dagId, states, from, to, forced, backfillId, 
   if (runIds) return indexedBy("runs_by_id");
   if (dagId !== undefined && from !== undefined && from === to) return indexedBy("runs_by_dag");
   if (forced) return indexedBy("runs_forced");
-  if (typeof backfillId === "number") return indexedBy("runs_of_backfill");
+  // A backfill has few unfinished runs, however many it has finished.
+  if (typeof backfillId === "number") {
+    return indexedBy(unfinished && dagId !== undefined ? "runs_unfinished" : "runs_of_backfill");
+  }
   const inLane = dagId !== undefined && backfillId === null && states?.length === 1;
   if (inLane || states?.every((state) => state === "running" || state === "failed")) return indexedBy("runs_by_state");
   if (unfinished || states?.every((state) => state === "queued" || state === "running")) {
@@ -50,8 +53,10 @@ export function runStore(db: Database): RunStore {
       const sortsMany = page?.limit !== undefined && filter.states?.includes("failed");
       return runs.read(db, sortsMany ? sql`where key in (select key from runs ${matching}) ${ordered}` : matching);
     },
-    async count(filter) {
-      const [row] = await db.query<{ n: number }>(sql`select count(*) as n from runs ${matchingRuns(filter)}`);
+    async count(filter, most) {
+      const all = sql`runs ${matchingRuns(filter)}`;
+      const counted = most === undefined ? all : sql`(select 1 from ${all} ${paged({ limit: most })}) as first_runs`;
+      const [row] = await db.query<{ n: number }>(sql`select count(*) as n from ${counted}`);
       return row?.n ?? 0;
     },
     queuedLanes: () =>

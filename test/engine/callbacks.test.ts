@@ -66,3 +66,14 @@ test("a deadline alerts on a run that has not succeeded, even one that never sta
   await rig.pass("3h");
   expect([rig.callbacks.length, new Set(await rig.runStates())]).toEqual([2, new Set(["success"])]);
 });
+
+test("a deadline alerts on a run that is due behind a queue of other runs", async () => {
+  const spec = dagSpec({ a: [] }, { maxActiveRuns: 1, deadlineMs: 600_000, callbacks: { deadline: 1 } });
+  const rig = await openRig(spec, undefined, { scope: "all" });
+  await rig.run(["2026-03-09", "2026-03-10"]);
+  rig.script = () => "hold";
+  await rig.clear(["a"]);
+  await rig.pass("3d");
+  expect(rig.callbacks.map(({ facts }) => facts.runId)).toEqual(["scheduled__2026-04-01T00:00:00+00:00"]);
+  expect(await rig.runStates()).toEqual(["running", "queued", "queued", "queued"]);
+});

@@ -59,6 +59,7 @@ export function readSuite(open: () => Promise<Store>): void {
       const expected = keysOf(runs.filter((record) => matches(record, filter)));
       expect(keysOf(await store.runs.list(filter))).toEqual(expected);
       expect(await store.runs.count(filter)).toBe(expected.length);
+      expect(await store.runs.count(filter, 3)).toBe(Math.min(3, expected.length));
       const page = await store.runs.list(filter, { newestFirst: true, offset: 1, limit: 2 });
       expect(keysOf(page)).toEqual(expected.reverse().slice(1, 3));
     });
