@@ -52,6 +52,13 @@ test("it works with its declared dependencies alone", () => {
   expect(node("-e", kinds).stdout).toBe("function function\n");
 });
 
+test("its types need no package that it does not bring", () => {
+  project.write("typed.mts", 'export * from "millrace"; export * as testing from "millrace/testing";');
+  const types = ["--typeRoots", join(ROOT, "node_modules/@types"), "--types", "node"];
+  const options = ["--noEmit", "--strict", "--module", "nodenext", ...types];
+  expect(node(join(ROOT, "node_modules/.bin/tsc"), ...options, "typed.mts")).toMatchObject({ status: 0, stdout: "" });
+});
+
 test.each([
   ["was never built", null],
   ["does not load", "not a library"],
