@@ -1,4 +1,5 @@
 import { cpSync, existsSync, renameSync } from "node:fs";
+import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { hasPostgres, startPostgres } from "./support/postgres.ts";
 import { createProject, eventually, type Project } from "./support/project.ts";
@@ -43,6 +44,16 @@ test("db clean beside a scheduler leaves no gap, and the schedule does not make 
   await scheduler.signal("SIGTERM");
   await project.ok("start --until-idle");
   expect(await days(project)).toEqual([6, 7]);
+});
+
+test("db clean archives nothing", async () => {
+  const project = await projectWithHistory();
+  const database = new Sqlite(project.path(".millrace/millrace.db"), { readonly: true });
+  onTestFinished(() => void database.close());
+  const tables = database.prepare("select name from sqlite_master").pluck();
+  const before = tables.all();
+  expect((await project.ok("db clean --older-than 1ms --yes")).stderr).toMatch(/Deleted [1-9]/);
+  expect(tables.all()).toEqual(before);
 });
 
 test("a failing task's window survives db clean, a new key, a backup and its restore", async () => {

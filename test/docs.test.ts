@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { anchorsOf, type Block, blocksOf, linksOf, pagesIn } from "./support/markdown.ts";
+import { anchorsOf, type Block, blocksOf, linksOf, pagesIn, textOf } from "./support/markdown.ts";
 import { CLI, createProject, type Project, ROOT, Running } from "./support/project.ts";
 
 const PAGES = [...pagesIn("."), ...pagesIn("docs")];
@@ -59,6 +59,16 @@ test("links lead to a file and a heading", () => {
   expect(broken).toEqual([]);
 });
 
+test("each difference from Airflow names its test", () => {
+  const [, tables] = /^## Deliberate differences$(.*)^## What Millrace lacks$/ms.exec(textOf("docs/coming-from-airflow.md"))!;
+  const rows = tables.split("\n").filter((line) => line.startsWith("| ") && !line.endsWith("| |"));
+  const untested = rows.filter((row) => {
+    const [, file, title] = /\[test\]\(\.\.\/(\S+) "(.+)"\)/.exec(row) ?? [];
+    return file === undefined || !textOf(file).includes(title);
+  });
+  expect([rows.length > 0, untested]).toEqual([true, []]);
+});
+
 test("every TypeScript example compiles against the shipped types", () => {
   const files = PAGES.flatMap((page) =>
     examplesOf(page).map((block) => [`${basename(page)}/${fileOf(block)}`, block.text]),
@@ -80,7 +90,7 @@ test.each(PAGES.filter((page) => examplesOf(page).length > 0))(
       ...UNSHOWN,
       ...Object.fromEntries(examples.map((block) => [fileOf(block), block.text])),
     });
-    expect(await project.json("check")).toEqual([]);
+    expect(await project.run("check -o json")).toMatchObject({ code: 0, stdout: "[]\n" });
     for (const { text } of examples.filter((block) => !namedFile(block) && !NEEDS_THE_WORLD.test(block.text))) {
       for (const [, dagId] of text.matchAll(/^export .*\bdag\("(\w+)"/gm)) await project.ok(`run ${dagId}`);
     }

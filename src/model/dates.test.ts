@@ -46,6 +46,7 @@ test.each([
 
 test.each([
   ["03/09/2026", 'is ambiguous. Write the year, the month, then the day: "2026-03-09" or "2026-09-03".'],
+  ["13/09/2026", 'then the day: "2026-09-13".'],
   ["13.09.2026 06:00", 'then the day: "2026-09-13".'],
   ["2026-02-29", "the day is 29, and must be from 1 to 28"],
   ["2026-13-01", "the month is 13, and must be from 1 to 12"],

@@ -14,6 +14,7 @@ test.each([
   ["0, * * * *", '"" in the minute field'],
   ["*/0 * * * *", 'the step "0" in the minute field is outside 1-60.'],
   ["*/90 * * * *", 'use every(), as in every("90m")'],
+  ["0 0 15W * *", '"15W" in the day of month field'],
   ["0 0 * *", "but it has 4."],
   ["0 0 0 * * *", "but it has 6. For seconds, use every()"],
   ["@dayly", 'Did you mean "@daily"?'],

@@ -76,6 +76,22 @@ describe("daylight saving", () => {
   });
 });
 
+test.each([
+  ["2026-03-29", ["2026-03-29T03:30+02:00", "2026-03-30T02:30+02:00"]],
+  ["2026-10-25", ["2026-10-25T02:30+01:00", "2026-10-26T02:30+01:00"]],
+])("a fixed hour fires once on %s, when clocks change", (day, times) => {
+  const table = timetable(trigger("30 2 * * *"), { timezone: "Europe/Berlin", startDate: at(day), catchup: true });
+  expect(firstRuns(table, 2).map((run) => run.start)).toEqual(times.map((time) => at(time)));
+});
+
+test.each([
+  [true, "2026-03-09T00:20Z"],
+  [false, "2026-03-09T01:00Z"],
+])("every counts from startDate with catchup (%s), and from the epoch without", (catchup, start) => {
+  const table = timetable({ kind: "every", everyMs: HOUR_MS }, { startDate: at("2026-03-09T00:20Z"), catchup });
+  expect(table.next(null, 0)!.start).toBe(at(start));
+});
+
 describe("without catchup", () => {
   test.each<[ScheduleSpec, Tick]>([
     [cron("* * * * *"), tick("2026-03-09T10:04Z", "2026-03-09T10:05Z")],

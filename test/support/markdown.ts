@@ -15,7 +15,7 @@ export function pagesIn(folder: string): string[] {
   return readdirSync(join(ROOT, folder)).flatMap((name) => (name.endsWith(".md") ? [join(folder, name)] : []));
 }
 
-const textOf = (page: string) => readFileSync(join(ROOT, page), "utf8");
+export const textOf = (page: string) => readFileSync(join(ROOT, page), "utf8");
 const proseOf = (page: string) => textOf(page).replace(FENCED, "");
 
 export function blocksOf(page: string): Block[] {
@@ -28,7 +28,7 @@ export function blocksOf(page: string): Block[] {
 
 export function linksOf(page: string): string[] {
   const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
-  return Array.from(prose.matchAll(/\]\(([^)\s]+)\)/g), ([, target]) => target);
+  return Array.from(prose.matchAll(/\]\(([^)\s]+)/g), ([, target]) => target);
 }
 
 /** As GitHub makes them from headings. */
