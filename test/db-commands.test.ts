@@ -1,6 +1,7 @@
 import { cpSync, existsSync, renameSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
+import { ordersDag } from "./cli/dags.ts";
 import { hasPostgres, startPostgres } from "./support/postgres.ts";
 import { createProject, eventually, type Project } from "./support/project.ts";
 
@@ -47,7 +48,8 @@ test("db clean beside a scheduler leaves no gap, and the schedule does not make 
 });
 
 test("db clean archives nothing", async () => {
-  const project = await projectWithHistory();
+  const project = createProject({ "dags/orders.ts": ordersDag("catchup: true") });
+  await project.ok("start --until-idle");
   const database = new Sqlite(project.path(".millrace/millrace.db"), { readonly: true });
   onTestFinished(() => void database.close());
   const tables = database.prepare("select name from sqlite_master").pluck();

@@ -60,7 +60,9 @@ test("links lead to a file and a heading", () => {
 });
 
 test("each difference from Airflow names its test", () => {
-  const [, tables] = /^## Deliberate differences$(.*)^## What Millrace lacks$/ms.exec(textOf("docs/coming-from-airflow.md"))!;
+  const [, tables] = /^## Deliberate differences$(.*)^## What Millrace lacks$/ms.exec(
+    textOf("docs/coming-from-airflow.md"),
+  )!;
   const rows = tables.split("\n").filter((line) => line.startsWith("| ") && !line.endsWith("| |"));
   const untested = rows.filter((row) => {
     const [, file, title] = /\[test\]\(\.\.\/(\S+) "(.+)"\)/.exec(row) ?? [];

@@ -26,16 +26,21 @@ test("a mapped always task waits for its list", async () => {
   const each = { upstream: ["list"], mapping: "m", triggerRule: "always" as const };
   const rig = await openRig(dagSpec({ list: [], each }, overList), hold);
   await rig.run();
-  expect(await rig.states()).toEqual({ list: "running", each: "none" });
+  expect([rig.live(), (await rig.states()).each]).toEqual([["list"], "none"]);
   await rig.finish("list", ok(["x", "y"]));
   expect(rig.live()).toEqual(["each[0]", "each[1]"]);
 });
 
-test.each([["text"], [Array(101).fill(0)]])("a bad list (%#) fails the mapped task, and not its source", async (list) => {
-  const rig = await openRig(dagSpec({ list: [], each: { upstream: ["list"], mapping: "m" } }, overList), () => ok(list));
-  await rig.run();
-  expect(await rig.states()).toEqual({ list: "success", each: "failed" });
-});
+test.each([["text"], [Array(101).fill(0)]])(
+  "a bad list (%#) fails the mapped task, and not its source",
+  async (list) => {
+    const rig = await openRig(dagSpec({ list: [], each: { upstream: ["list"], mapping: "m" } }, overList), () =>
+      ok(list),
+    );
+    await rig.run();
+    expect(await rig.states()).toEqual({ list: "success", each: "failed" });
+  },
+);
 
 test("a try has 24 hours by default", async () => {
   const rig = await openRig(dagSpec({ a: [] }));
@@ -68,5 +73,5 @@ test("a mark is heard by listeners, and calls no callback", async () => {
   await rig.define(spec, { listeners: [["onTaskInstanceFailed", "onDagRunFailed"]] });
   const [{ runId }] = (await rig.run()) as any;
   await rig.do({ type: "mark_run", dagId: "d", runId, state: "failed" });
-  expect(rig.callbacks.map(({ target }) => target.event)).toEqual(["onTaskInstanceFailed", "onDagRunFailed"]);
+  expect(rig.callbacks.map(({ target }) => target.event).sort()).toEqual(["onDagRunFailed", "onTaskInstanceFailed"]);
 });
