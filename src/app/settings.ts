@@ -168,6 +168,7 @@ export const SETTINGS = {
   maxBackfillRuns: limit("maxBackfillRuns", "The most runs in one backfill, or one range of `millrace run`"),
   maxConfBytes: limit("maxConfBytes", "The largest conf of a run, as JSON"),
   maxOutputBytes: limit("maxOutputBytes", "The largest output of a task"),
+  maxInputBytes: limit("maxInputBytes", "The most that a try gets in all its inputs, or a task maps over"),
   loadTimeoutMs: limit("loadTimeoutMs", "How long a DAG file may take to load"),
   logKeepBytes: limit("logKeepBytes", "How much of its start, and as much of its end, a try's log keeps"),
 } satisfies Record<string, Setting>;

@@ -59,16 +59,16 @@ export class Dispatcher {
   }
 
   start(name: ExecutorName, request: TryRequest, placement: Placement): void {
-    const { token, runKey } = request;
     const executor = this.#executor(name);
-    if (typeof executor !== "string") {
-      this.#track(token, runKey, executor);
-      executor.start(request, placement);
-      return;
-    }
+    if (typeof executor === "string") return void this.refuse(request, "ExecutorError", executor, { fatal: false });
+    this.#track(request.token, request.runKey, executor);
+    executor.start(request, placement);
+  }
+
+  /** Fails a try that cannot be sent. */
+  refuse({ token, runKey }: TryRequest, name: string, message: string, { fatal }: { fatal: boolean }): void {
     this.#track(token, runKey, null);
-    const error = { name: "ExecutorError", message: executor, stack: null, place: null };
-    this.#finished({ token, outcome: { kind: "failed", error } });
+    this.#finished({ token, outcome: { kind: "failed", error: { name, message, stack: null, place: null }, fatal } });
   }
 
   /** Without its executor a try is left as it is: it may be alive, so it must not run again. */

@@ -1,40 +1,15 @@
-import { LIMIT_SETTINGS } from "../model/limits.ts";
 import { type Cause, newInstance } from "../model/runs.ts";
 import { isFinal } from "../model/states.ts";
-import { decodeValue, type EncodedValue, encodeValue, pickPath } from "../model/values.ts";
-import type { Mapping } from "../rules/dag-graph.ts";
+import { looksBack, mapsOverWindow } from "../rules/earlier-runs.ts";
 import { cellsOf } from "../rules/run-graph.ts";
-import type { ActiveCell, ActiveRun, ActiveTask } from "./active-run.ts";
+import type { ActiveCell, ActiveTask } from "./active-run.ts";
 import { announceInstance } from "./announce.ts";
+import { readItems } from "./map-items.ts";
 import type { Memory } from "./memory.ts";
-import { outputOf } from "./outputs.ts";
 import { addWhole, decide, keepOverruledTry, reset } from "./transitions.ts";
 import { overrule } from "./tries.ts";
 
 const isOpen = ({ record }: ActiveCell): boolean => !isFinal(record.state);
-
-/** From a mapped source, `pick` takes the field of each instance's output. */
-function picked(output: unknown, path: string[], mapped: boolean): unknown {
-  return mapped ? (output as unknown[]).map((each) => pickPath(each, path)) : pickPath(output, path);
-}
-
-/** A mapping's items, or why it has none. */
-async function readItems(memory: Memory, run: ActiveRun, { spec, source }: Mapping): Promise<EncodedValue[] | string> {
-  const { over } = spec;
-  const name = "items" in over ? "its list" : `the output of ${[over.taskId, ...over.path].join(".")}`;
-  const output = source === null ? undefined : await outputOf(memory.store, run, source);
-  const list = "items" in over ? over.items : picked(decodeValue(output), over.path, source?.mapping !== null);
-  if (!Array.isArray(list)) {
-    const found = list === undefined || list === null ? String(list) : `of type ${typeof list}`;
-    return `it maps over ${name}, which is ${found}. Return an array, or pick the field that holds one`;
-  }
-  const { maxMapLength } = memory.options.limits;
-  if (list.length > maxMapLength) {
-    const wayOut = `Map over batches, or raise ${LIMIT_SETTINGS.maxMapLength}`;
-    return `${name} has ${list.length} items, and a task may map over ${maxMapLength}. ${wayOut}`;
-  }
-  return "items" in over ? over.items : Array.from(list, (item) => encodeValue(item));
-}
 
 /** Gives a task an instance for each item. Those of an earlier list are kept where they are final. */
 async function fit(memory: Memory, task: ActiveTask, length: number): Promise<void> {
@@ -74,11 +49,14 @@ function endAll(memory: Memory, task: ActiveTask, state: "skipped" | "failed", r
 }
 
 /** Reads the list that a task maps over, and fits every task of the mapping to it. */
-export async function expand(memory: Memory, { run, node }: ActiveTask): Promise<void> {
+export async function expand(memory: Memory, asker: ActiveTask): Promise<void> {
+  const { run, node } = asker;
   const { mapping } = node;
   // Another task of the same group may have asked first.
   if (mapping === null || run.lists.has(mapping)) return;
-  const items = await readItems(memory, run, mapping);
+  // Its window has been put in doubt since it asked, and it will ask again.
+  if (mapsOverWindow(node) && looksBack(node, run.record) && run.past.get(asker)?.is !== "free") return;
+  const items = await readItems(memory, asker, mapping);
   const cause: Cause = { kind: "map_source", taskId: (mapping.source ?? node).spec.id };
   for (const member of mapping.members) {
     const task = run.taskAt(member);

@@ -1,8 +1,13 @@
+import { LIMIT_SETTINGS } from "../model/limits.ts";
 import type { InstanceKey } from "../model/runs.ts";
 import type { OutputRecord, Store } from "../model/store.ts";
 import { type EncodedValue, encodeList } from "../model/values.ts";
 import type { TaskNode } from "../rules/dag-graph.ts";
+import { listNames } from "../rules/phrases.ts";
 import type { ActiveRun } from "./active-run.ts";
+import type { Memory } from "./memory.ts";
+
+export type OutputFilter = Parameters<Store["instances"]["outputs"]>[0];
 
 function byRun<T extends InstanceKey>(records: T[]): Map<number, T[]> {
   const groups = new Map<number, T[]>();
@@ -18,6 +23,18 @@ function asList(outputs: OutputRecord[], length: number): EncodedValue {
   const values = new Array<EncodedValue | undefined>(length).fill(undefined);
   for (const { mapIndex, value } of outputs) if (mapIndex >= 0 && mapIndex < length) values[mapIndex] = value;
   return encodeList(values);
+}
+
+/** Why these tasks' outputs are too large to gather, if they are. Reading them would take the scheduler down. */
+export async function whyTooLarge({ store, options }: Memory, filters: OutputFilter[]): Promise<string | undefined> {
+  const { maxInputBytes } = options.limits;
+  const sizes = await Promise.all(filters.map((filter) => store.instances.outputBytes(filter)));
+  const bytes = sizes.reduce((sum, size) => sum + size, 0);
+  if (bytes <= maxInputBytes) return undefined;
+  return (
+    `the outputs of ${listNames(filters.flatMap(({ taskIds = [] }) => taskIds))} come to ${bytes} bytes, over the ` +
+    `limit of ${maxInputBytes} (${LIMIT_SETTINGS.maxInputBytes}). Write the data to files or a table, and return where it is`
+  );
 }
 
 /** A task's output in a run. A mapped task's is an array, unless `mapIndex` picks one of them. */

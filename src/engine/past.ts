@@ -1,4 +1,4 @@
-import { catchupWindow, describeBlocker, earlierBlocker } from "../rules/earlier-runs.ts";
+import { catchupWindow, describeBlocker, earlierBlocker, mapsOverWindow } from "../rules/earlier-runs.ts";
 import type { ActiveRun, ActiveTask, PastAnswer } from "./active-run.ts";
 import type { DagEntry } from "./lane.ts";
 import type { Memory } from "./memory.ts";
@@ -12,11 +12,18 @@ export function askPast(memory: Memory, task: ActiveTask): PastAnswer | undefine
   return answer;
 }
 
+/** The runs whose outputs a task with `taskCatchup` gets, oldest first. */
+export function runsInWindow(task: ActiveTask): number[] {
+  const answer = task.run.past.get(task);
+  return (answer?.is === "free" && answer.window?.runKeys) || [task.run.record.key];
+}
+
 export async function readPast(memory: Memory, task: ActiveTask): Promise<void> {
   const { run, node } = task;
   const blocker = await earlierBlocker(memory.store, node, run.record);
   if (blocker === undefined) {
-    const window = node.spec.taskCatchup ? await catchupWindow(memory.store, node.spec.id, run.record) : null;
+    const window = node.spec.taskCatchup ? await catchupWindow(memory.store, node, run.record) : null;
+    if (node.mapping !== null && mapsOverWindow(node)) run.lists.delete(node.mapping);
     run.past.set(task, { is: "free", window });
   } else {
     const name = nameOf(blocker.run.key, blocker.instance.taskId);

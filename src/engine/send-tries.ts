@@ -6,7 +6,10 @@ import { inStep, type TaskNode } from "../rules/dag-graph.ts";
 import { summedState } from "../rules/run-graph.ts";
 import type { ActiveCell, LiveTry } from "./active-run.ts";
 import type { Memory } from "./memory.ts";
-import { outputOf, outputsOver } from "./outputs.ts";
+import { outputOf, outputsOver, whyTooLarge } from "./outputs.ts";
+import { runsInWindow } from "./past.ts";
+
+const FEW_INPUTS = 8;
 
 /** Reads under way, so that the tries of one turn share those that they have in common. */
 type Reads = Map<string, Promise<EncodedValue | undefined>>;
@@ -60,21 +63,31 @@ function readInput(
 ): Promise<EncodedValue | undefined> {
   const { run, node } = task;
   const mapIndex = inStep(node, from) ? record.mapIndex : undefined;
-  if (node.spec.taskCatchup) {
-    const answer = run.past.get(task);
-    const runKeys = (answer?.is === "free" && answer.window?.runKeys) || [record.runKey];
-    return outputsOver(store, runKeys, from, mapIndex);
-  }
+  if (node.spec.taskCatchup) return outputsOver(store, runsInWindow(task), from, mapIndex);
   const key = `${record.runKey} ${mapIndex} ${from.spec.id}`;
   const read = reads.get(key) ?? outputOf(store, run, from, mapIndex);
   reads.set(key, read);
   return read;
 }
 
-async function readInputs(store: Store, cell: ActiveCell, reads: Reads): Promise<TryRequest["inputs"]> {
-  const { run, node } = cell.task;
+/** A try's inputs, or why it cannot have them. */
+async function readInputs(memory: Memory, cell: ActiveCell, reads: Reads): Promise<TryRequest["inputs"] | string> {
+  const { task, record } = cell;
+  const { run, node } = task;
   const ids = [...new Set(Object.values(node.spec.inputs).map(({ taskId }) => taskId))];
-  const values = await Promise.all(ids.map((id) => readInput(store, cell, run.graph.byId.get(id) as TaskNode, reads)));
+  const sources = ids.map((id) => run.graph.byId.get(id) as TaskNode);
+  const gathers = (from: TaskNode): boolean => from.mapping !== null && !inStep(node, from);
+  // Each output has its own limit, so a few single ones need no measuring.
+  if (node.spec.taskCatchup || sources.length > FEW_INPUTS || sources.some(gathers)) {
+    const filters = sources.map((from) => ({
+      runKeys: runsInWindow(task),
+      taskIds: [from.spec.id],
+      mapIndex: inStep(node, from) ? record.mapIndex : undefined,
+    }));
+    const refusal = await whyTooLarge(memory, filters);
+    if (refusal !== undefined) return refusal;
+  }
+  const values = await Promise.all(sources.map((from) => readInput(memory.store, cell, from, reads)));
   return Object.fromEntries(ids.flatMap((id, index) => (values[index] === undefined ? [] : [[id, values[index]]])));
 }
 
@@ -92,6 +105,10 @@ export async function sendTries(memory: Memory, starts: LiveTry[]): Promise<void
   if (withInputs.length === 0) return;
   const reads: Reads = new Map();
   // All are read before any is sent: if a read fails, no try may go out behind the back of the recovery that follows.
-  const inputs = await Promise.all(withInputs.map(({ cell }) => readInputs(memory.store, cell, reads)));
-  for (const [index, live] of withInputs.entries()) send(live, { ...requestFor(live), inputs: inputs[index] });
+  const inputs = await Promise.all(withInputs.map(({ cell }) => readInputs(memory, cell, reads)));
+  for (const [index, live] of withInputs.entries()) {
+    const read = inputs[index];
+    if (typeof read === "string") memory.dispatcher.refuse(requestFor(live), "InputError", read, { fatal: true });
+    else send(live, { ...requestFor(live), inputs: read });
+  }
 }

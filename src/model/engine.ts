@@ -24,7 +24,7 @@ export interface EngineOptions {
   defaultExecutor: ExecutorName;
   runCallback: CallbackRunner;
   parallelism: number;
-  limits: Pick<Limits, "maxMapLength">;
+  limits: Pick<Limits, "maxMapLength" | "maxInputBytes">;
   /** Where the UI is, for links. */
   baseUrl: string;
   /** How often to look for commands whose hint was lost, and for a jump of the wall clock. Null for never; 500 if left out. */

@@ -6,6 +6,7 @@ export const DEFAULT_LIMITS = {
   maxBackfillRuns: 100_000,
   maxConfBytes: MIB,
   maxOutputBytes: 16 * MIB,
+  maxInputBytes: 128 * MIB,
   loadTimeoutMs: 30_000,
   /** A try's log keeps this much of its start, and as much of its end. */
   logKeepBytes: 32 * MIB,
@@ -19,6 +20,7 @@ export const LIMIT_SETTINGS: Record<keyof Limits, string> = {
   maxBackfillRuns: "MILLRACE_MAX_BACKFILL_RUNS",
   maxConfBytes: "MILLRACE_MAX_CONF_BYTES",
   maxOutputBytes: "MILLRACE_MAX_OUTPUT_BYTES",
+  maxInputBytes: "MILLRACE_MAX_INPUT_BYTES",
   loadTimeoutMs: "MILLRACE_LOAD_TIMEOUT",
   logKeepBytes: "MILLRACE_LOG_KEEP_BYTES",
 };

@@ -122,10 +122,14 @@ export interface InstanceStore {
   earlierTries(key: InstanceKey): Promise<TryRecord[]>;
   /** By run key, task id and map index. */
   outputs(filter: Omit<InstanceFilter, "states">): Promise<OutputRecord[]>;
+  /** The size of what `outputs` would give, without reading it. */
+  outputBytes(filter: Omit<InstanceFilter, "states">): Promise<number>;
   /** The latest match among the DAG's earlier runs, leaving out side runs. `mapIndex` -1 matches any index. */
   previous(query: PreviousQuery): Promise<{ run: RunRecord; instance: InstanceRecord } | undefined>;
   /** The latest earlier run, leaving out side runs, in which an instance of the task succeeded and none did otherwise (`removed` aside). */
   lastSuccess(dagId: string, taskId: string, before: number): Promise<RunRecord | undefined>;
+  /** The earliest earlier run, leaving out side runs, that has the task. */
+  firstWith(dagId: string, taskId: string, before: number): Promise<RunRecord | undefined>;
   /** The latest earlier unfinished run, leaving out side runs, in which an instance of the task is not final. */
   lastUnfinished(dagId: string, taskId: string, before: number): Promise<RunRecord | undefined>;
 }

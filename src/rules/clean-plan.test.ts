@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { backfill, callback, commit, HOUR, instance, loaded, run } from "../../test/store/samples.ts";
+import { TASK_DEFAULTS } from "../model/defaults.ts";
 import type { ChangeSet } from "../model/store.ts";
 import { openMemoryStore } from "../store/open-store.ts";
 import { planClean } from "./clean-plan.ts";
+import { loneNode } from "./dag-graph.ts";
 import { catchupWindow } from "./earlier-runs.ts";
 
 async function history(spec: object, changes: Partial<ChangeSet>) {
@@ -66,9 +68,11 @@ test("cleaning changes the catch-up window of no run that is recent or still to 
     );
     const tasks = ["a", "b"].map((id) => ({ id, taskCatchup: true }));
     const { store, doomed } = await history({ tasks }, { runs, instances });
+    const inputs = { rows: { taskId: "other", path: [] } };
+    const nodes = tasks.map((task, index) => loneNode({ ...TASK_DEFAULTS, ...task, inputs }, index));
     const askers = [...runs.filter(({ endDate }) => endDate === 100), run(runs.length + 1)];
     const windows = () =>
-      Promise.all(askers.flatMap((asker) => tasks.map(({ id }) => catchupWindow(store, id, asker))));
+      Promise.all(askers.flatMap((asker) => nodes.map((node) => catchupWindow(store, node, asker))));
     const [before, removedRuns] = [await windows(), await doomed(50)];
     await commit(store, { removedRuns });
     expect(await windows()).toEqual(before);

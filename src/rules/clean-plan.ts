@@ -4,7 +4,6 @@ import type { RunRecord } from "../model/runs.ts";
 import type { DagSpec } from "../model/spec.ts";
 import { FINAL_STATES } from "../model/states.ts";
 import type { Store } from "../model/store.ts";
-import { catchupWindow } from "./earlier-runs.ts";
 
 const RUNS_PER_PAGE = 2000;
 
@@ -77,8 +76,8 @@ async function lookedBackTo(history: History, specs: DagSpec[], run: RunRecord):
   }
   for (const taskId of new Set(tasks.filter((task) => task.taskCatchup).map(({ id }) => id))) {
     const covered = await history.instances.lastSuccess(dagId, taskId, logicalDate);
-    const start = covered?.logicalDate ?? (await catchupWindow(history, taskId, run)).start;
-    earliest = Math.min(earliest, start);
+    const first = covered ?? (await history.instances.firstWith(dagId, taskId, logicalDate)) ?? run;
+    earliest = Math.min(earliest, first.logicalDate);
   }
   return earliest;
 }

@@ -57,29 +57,26 @@ export function describeBlocker({ option, run, instance }: EarlierBlocker): stri
   return `${option}: ${instanceName(instance)} ${fact} in the earlier run ${run.runId}`;
 }
 
-/** What a task with `taskCatchup` has to cover. `runKeys` are the runs in the window, oldest first. */
+/** What a task with `taskCatchup` has to cover. */
 export interface CatchupWindow extends Interval {
-  runKeys: number[];
+  /** The runs in the window, oldest first. Only for a task that reads their outputs. */
+  runKeys?: number[];
 }
 
-export async function catchupWindow(history: History, taskId: string, run: RunRecord): Promise<CatchupWindow> {
-  const { dagId, logicalDate } = run;
-  const covered = await history.instances.lastSuccess(dagId, taskId, logicalDate);
-  let missed = await history.runs.list({
-    dagId,
-    side: false,
-    from: covered && covered.logicalDate + 1,
-    to: logicalDate - 1,
-  });
-  if (covered === undefined) {
-    const instances = await history.instances.list({ runKeys: missed.map(({ key }) => key), taskIds: [taskId] });
-    const withTask = new Set(instances.map(({ runKey }) => runKey));
-    const first = missed.findIndex(({ key }) => withTask.has(key));
-    missed = first < 0 ? [] : missed.slice(first);
-  }
-  return {
-    start: covered?.intervalEnd ?? missed[0]?.intervalStart ?? run.intervalStart,
-    end: run.intervalEnd,
-    runKeys: [...missed.map(({ key }) => key), run.key],
-  };
+export async function catchupWindow(history: History, node: TaskNode, run: RunRecord): Promise<CatchupWindow> {
+  const { dagId, logicalDate, intervalStart, intervalEnd: end } = run;
+  const { id, inputs } = node.spec;
+  const covered = await history.instances.lastSuccess(dagId, id, logicalDate);
+  const first = covered ?? (await history.instances.firstWith(dagId, id, logicalDate)) ?? run;
+  // After a change of schedule, an earlier run's interval may reach into this one's, or past it.
+  const start = Math.min(covered?.intervalEnd ?? first.intervalStart, intervalStart);
+  if (Object.keys(inputs).length === 0 && !mapsOverWindow(node)) return { start, end };
+  const from = first.logicalDate + Number(first === covered);
+  const missed = await history.runs.list({ dagId, side: false, from, to: logicalDate - 1 });
+  return { start, end, runKeys: [...missed.map(({ key }) => key), run.key] };
+}
+
+/** Whether a task's list holds the items of every run in its window, so that none of a missed run's is dropped. */
+export function mapsOverWindow({ spec, mapping }: TaskNode): boolean {
+  return spec.taskCatchup && mapping !== null && mapping.source !== null && mapping.members.length === 1;
 }

@@ -11,13 +11,17 @@ export function ofInstance({ runKey, taskId, mapIndex }: InstanceKey): Sql {
   return sql`run_key = ${runKey} and task_id = ${taskId} and map_index = ${mapIndex}`;
 }
 
-function matching({ runKeys, taskIds, mapIndex, states }: InstanceFilter): Sql {
-  return sql`${where(
+function among({ runKeys, taskIds, mapIndex, states }: InstanceFilter): Sql {
+  return where(
     oneOf("run_key", runKeys),
     taskIds && oneOf("task_id", taskIds),
     mapIndex !== undefined && sql`map_index = ${mapIndex}`,
     states && oneOf("state", states),
-  )} order by run_key, task_id, map_index`;
+  );
+}
+
+function matching(filter: InstanceFilter): Sql {
+  return sql`${among(filter)} order by run_key, task_id, map_index`;
 }
 
 /** Whether the run has such an instance. As a value, not an `exists`, which PostgreSQL may answer by a full scan. */
@@ -42,6 +46,10 @@ export function instanceStore(db: Database): InstanceStore {
       ),
     earlierTries: (key) => tries.read(db, sql`where ${ofInstance(key)} order by try_number`),
     outputs: (filter) => outputs.read(db, matching(filter)),
+    async outputBytes(filter) {
+      const total = sql`select sum(octet_length(value)) as bytes from outputs ${among(filter)}`;
+      return (await db.query<{ bytes: number | null }>(total))[0]?.bytes ?? 0;
+    },
     async previous({ dagId, taskId, mapIndex, before, state }) {
       const wanted = [mapIndex >= 0 && sql`map_index = ${mapIndex}`, state !== undefined && sql`state = ${state}`];
       const run = await latestRun("runs_own", dagId, before, sql`${anyInstance(taskId, ...wanted)} is not null`);
@@ -57,6 +65,12 @@ export function instanceStore(db: Database): InstanceStore {
         before,
         sql`${anyInstance(taskId, raw("state = 'success'"))} is not null
           and ${anyInstance(taskId, raw("state not in ('success', 'removed')"))} is null`,
+      ),
+    firstWith: (dagId, taskId, before) =>
+      runs.first(
+        db,
+        sql`${indexedBy("runs_own")} where dag_id = ${dagId} and side = 0 and logical_date < ${before}
+          and ${anyInstance(taskId, raw("state <> 'removed'"))} is not null order by logical_date`,
       ),
     lastUnfinished: (dagId, taskId, before) =>
       latestRun(

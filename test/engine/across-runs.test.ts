@@ -81,6 +81,31 @@ describe("task catch-up", () => {
     });
   });
 
+  test("a mapped task also gets the items of the runs that it missed, each once", async () => {
+    const lists = [["a", "both"], undefined, ["b", "both"], ["c"]];
+    const each = { upstream: ["list"], mapping: "each", taskCatchup: true };
+    const mappings = [{ id: "each", over: { taskId: "list", path: [] } }];
+    const rig = await openRig(dagSpec({ list: [], each }, { mappings }), ({ taskId, logicalDate }) => {
+      const day = dayOf(logicalDate);
+      if (taskId === "list") return day === 1 ? fail : ok(lists[day]);
+      return day === 0 ? fail : ok();
+    });
+    await rig.run(days);
+    const items = rig.requests.flatMap(({ logicalDate, item }) =>
+      item ? `${dayOf(logicalDate)} ${decodeValue(item)}` : [],
+    );
+    expect(items).toEqual(["0 a", "0 both", "2 b", "2 both", "2 a", "3 c"]);
+  });
+
+  test("a window holds its own interval, though a run of another schedule reaches past it", async () => {
+    const tasks = { a: { taskCatchup: true } };
+    const rig = await openRig(dagSpec(tasks, { schedule: { kind: "cron", expression: "0 0 * * 1" } }));
+    await rig.run([days[0]!]);
+    await rig.define(dagSpec(tasks));
+    await rig.run([days[1]!]);
+    expect(windows(rig.requests, "a").at(-1)).toEqual([1, 2]);
+  });
+
   test("marking success covers, and its preview says so", async () => {
     const rig = await openRig(spec, ({ taskId, logicalDate }) =>
       taskId === "transform" && dayOf(logicalDate) === 0 ? fail : ok(),

@@ -53,6 +53,16 @@ describe("a mapped task", () => {
     expect(Object.keys(await rig.states())).toEqual(["a[0]", "a[1]", "a[2]", "a[3]", "collect", "list"]);
   });
 
+  test("whose outputs are too large to gather fails the task that would get them, and no other", async () => {
+    const rig = await mapped({ a: {} }, () => ok("x".repeat(400_000)));
+    await rig.run();
+    expect((await rig.instances()).collect).toMatchObject({
+      state: "failed",
+      reason: expect.stringMatching(/outputs of a come to 1200006 bytes.*MILLRACE_MAX_INPUT_BYTES/),
+    });
+    expect([rig.ran().includes("collect"), rig.troubles]).toEqual([false, []]);
+  });
+
   test("has its items again after a restart", async () => {
     const rig = await mapped({ a: {} }, ({ mapIndex, tryNumber }) =>
       mapIndex === 1 && tryNumber === 1 ? "hold" : undefined,

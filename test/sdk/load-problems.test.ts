@@ -115,6 +115,10 @@ test.each<[string, (d: any) => unknown]>([
   ["over must be an array", (d) => d.map("t", work)],
   ["over: item 0 is a function", (d) => d.map("t", { over: [work] }, work)],
   ["mappings do not nest", (d) => d.mapGroup("g", { over: [1] }, (g) => g.map("t", { over: [1] }, work))],
+  [
+    "taskCatchup cannot",
+    (d) => d.mapGroup("g", { over: d.task("list", work) }, (g) => g.task("t", { taskCatchup: true }, work)),
+  ],
   ["no async function", (d) => d.mapGroup("g", { over: [1] }, async (g) => g.empty("t"))],
   ['setups names "s". Declare that with setup.', (d) => d.teardown("t", { setups: d.task("s", work) }, work)],
   ["Remove this option.", (d) => d.teardown("t", { triggerRule: "always" }, work)],

@@ -190,7 +190,7 @@ class Simulation {
         return dice.chance(0.1) ? "it threw" : null;
       },
       parallelism: PARALLELISM,
-      limits: { maxMapLength: 100 },
+      limits: { maxMapLength: 100, maxInputBytes: 1_000_000 },
       baseUrl: "",
       pollMs: null,
       random: dice.next,

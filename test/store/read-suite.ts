@@ -127,6 +127,11 @@ export function readSuite(open: () => Promise<Store>): void {
     expect((await store.instances.lastSuccess("etl", "a", 6 * HOUR))?.key).toBe(1);
     expect(await store.instances.lastSuccess("etl", "a", HOUR)).toBeUndefined();
     expect((await store.instances.lastUnfinished("etl", "a", 6 * HOUR))?.key).toBe(3);
+    expect((await store.instances.firstWith("etl", "a", 6 * HOUR))?.key).toBe(1);
+    expect(await store.instances.firstWith("etl", "a", HOUR)).toBeUndefined();
+    const outputs = [0, 1].map((mapIndex) => ({ runKey: 1, taskId: "a", mapIndex, value: '"é"' }));
+    await commit(store, { outputs });
+    expect(await Promise.all([1, 2].map((key) => store.instances.outputBytes({ runKeys: [key] })))).toEqual([8, 0]);
     expect(await store.instances.lastUnfinished("etl", "b", 6 * HOUR)).toBeUndefined();
   });
 

@@ -69,7 +69,7 @@ export class Rig {
         return this.onCallback(callback);
       },
       parallelism: 32,
-      limits: { maxMapLength: 100 },
+      limits: { maxMapLength: 100, maxInputBytes: 1_000_000 },
       baseUrl: "http://ui",
       pollMs: null,
       random: () => {

@@ -51,6 +51,12 @@ function checkTask(task: TaskDefinition, problems: Problems): CheckedTask | unde
   for (const setup of listOf(task.options.setups).flatMap((handle) => outputOf(handle)?.task ?? [])) {
     if (setup.kind !== "setup") problems.add(task, `setups names "${setup.id}". Declare that with setup.`, ["setups"]);
   }
+  if (task.options.taskCatchup === true && outputOf(mappedGroupOf(task)?.options.over) !== undefined) {
+    const message =
+      "taskCatchup cannot make up for a missed run in a group that maps over an output, since each run has another list. " +
+      "Map this task alone, or write the group's list out.";
+    problems.add(task, message, ["taskCatchup"]);
+  }
   if (schema.body !== null) problems.check(task, schema.body, task.body, ["body"]);
   return problems.check(task, schema.options, task.options) as CheckedTask | undefined;
 }
