@@ -53,6 +53,7 @@ export function awaitTimeout(memory: Memory, run: ActiveRun): void {
   const { firstTryAt, halt } = run.record;
   const timeoutMs = run.graph.spec.dagrunTimeoutMs;
   memory.timers.cancel(run.timeout);
+  run.timeout = undefined;
   if (halt !== null && memory.drives(run) !== (halt.at !== null)) {
     halt.at = halt.at === null ? memory.now : null;
     memory.turn.runs.add(run.record);
