@@ -58,10 +58,17 @@ async function useProject(cli, user) {
   shell(`node -e 'require("millrace").dag("required")'`, user);
 }
 
+function installGlobally(source, user) {
+  if (source.endsWith(".tgz")) return shell(`npm install --global ${source}`, user);
+  const steps = /npm pack GIT_URL\n.*?(npm install .*)/.exec(shell(`! npm install --global ${source}`, user));
+  if (steps === null) throw new Error("a global install from git failed, and did not say what to do instead");
+  shell(`npm pack ${source} && ${steps[1]}`, user);
+}
+
 async function tryInstall(node, source, scope, report) {
   const folder = mkdtempSync(join(scratch, "case-"));
   const env = userEnv(node, join(folder, "global"));
-  if (scope === "global") shell(`npm install --global ${source}`, { cwd: folder, env });
+  if (scope === "global") installGlobally(source, { cwd: folder, env });
   for (const type of ["module", "commonjs"]) {
     const user = { cwd: join(folder, type), env };
     mkdirSync(user.cwd);

@@ -6,7 +6,7 @@ import type { RetryPolicy } from "../sdk/retry-policies.ts";
 import { findTask, type LoadedFile } from "./loaded-file.ts";
 import { paramsOf } from "./params.ts";
 import { decide } from "./retry-policy.ts";
-import { outcomeOf, renderFields, runBody } from "./run-body.ts";
+import { labelByItem, outcomeOf, renderFields, runBody } from "./run-body.ts";
 import { type Attempt, contextOf } from "./task-context.ts";
 import { taskErrorOf } from "./task-error.ts";
 import type { TryHost } from "./try-host.ts";
@@ -44,6 +44,7 @@ export async function executeTry(
       return outcomeOf(attempt, await body(attempt, ctx));
     } catch (thrown) {
       const outcome = outcomeOfThrow(thrown, host);
+      if (outcome.kind === "failed") labelByItem(attempt, ctx);
       if (outcome.kind !== "failed" || outcome.fatal) return outcome;
       const own = await askPolicy(attempt, ctx, thrown);
       const advice = (own?.action ?? "default") === "default" ? adviceOf(thrown) : undefined;

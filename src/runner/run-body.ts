@@ -24,6 +24,17 @@ function noteLabel(label: Body, ctx: TaskContext, host: Attempt["host"]): void {
   }
 }
 
+const labelOf = (task: Attempt["task"]): Body | undefined =>
+  (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
+
+/** For a failed try, whose index alone does not say which file or region it had. A success is spared the message. */
+export function labelByItem({ task, host }: Attempt, ctx: TaskContext): void {
+  const { item } = ctx as { item?: unknown };
+  // Cutting a long one could leave half of a secret, which no mask would know.
+  const fits = typeof item === "string" && item.length <= MAX_LABEL_LENGTH;
+  if (fits && labelOf(task) === undefined) host.note({ label: item });
+}
+
 function kindCall({ task, request, host }: Attempt, ctx: TaskContext): KindCall<unknown, unknown> {
   return {
     body: task.body,
@@ -42,7 +53,7 @@ function kindCall({ task, request, host }: Attempt, ctx: TaskContext): KindCall<
 /** Calls the user's function, or the `run` of the task's kind. */
 export function runBody(attempt: Attempt, ctx: TaskContext): unknown {
   const { task, host } = attempt;
-  const label = (task.options.label ?? mappedGroupOf(task)?.options.label) as Body | undefined;
+  const label = labelOf(task);
   if (label !== undefined) noteLabel(label, ctx, host);
   if (task.custom === null) return (task.body as Body | undefined)?.(ctx);
   return (task.custom as AnyKind).run(kindCall(attempt, ctx));

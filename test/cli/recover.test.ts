@@ -77,6 +77,13 @@ test("one map index is cleared alone, and `once` holds until --reset-once", asyn
   expect((await project.run("tasks state m each one")).stderr).toContain("map indexes 0 to 2");
 });
 
+test("a failed instance of a mapped task is shown with its item", async () => {
+  const project = createProject({
+    "dags/m.ts": `${PRELUDE} export const m = dag("m"); m.map("each", { over: ["1", "b.json"] }, ({ item }) => JSON.parse(item));`,
+  });
+  expect((await project.run("run m")).stderr).toContain("each[1] (b.json) failed");
+});
+
 test("marking a failed task success lets the tasks below it run", async () => {
   const project = createProject({ "dags/orders.ts": ordersDag(), broken: "" });
   await project.run("run orders --date 2020-03-01");

@@ -26,7 +26,7 @@ async function explainFailure(
   const error = report?.error;
   note("");
   note(
-    ["red", `${instanceName(failed)} failed`],
+    ["red", `${instanceName(failed)}${report?.label === undefined ? "" : ` (${report.label})`} failed`],
     ` in ${run.runId}: ${error ? `${error.name}: ${error.message}` : reason}`,
   );
   // An error from outside the user's code, such as a timeout, is shown at the task's declaration.
