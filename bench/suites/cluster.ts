@@ -11,7 +11,7 @@ function onPostgres(env: Record<string, string>, workers: number): Promise<Figur
       STANDARD_DAGS,
       async (project) => {
         await project.app();
-        for (let count = 0; count < workers; count++) await project.service(["worker"], /queue/);
+        for (let count = 0; count < workers; count++) await project.service(["worker"], /The worker takes/);
         return figuresOf(millrace(project), STANDARD);
       },
       { ...env, MILLRACE_DATABASE_URL: url },
