@@ -12,10 +12,11 @@ const STARTED: RunFilter = { unfinished: true, states: ["running", "success", "f
 
 /** Runs that different commands left half done, each while the other lay dormant, must not go on side by side. */
 function keepToLimit(memory: Memory, lane: Lane): void {
-  for (const run of [...lane.active].reverse()) {
-    if (lane.active.size <= lane.limit) return;
-    if (run.live.size === 0 && run.record.halt === null && run.unfinished > 0) requeue(memory, run);
-  }
+  const running = [...lane.active].filter(({ record }) => record.state === "running");
+  const idle = running.filter(
+    ({ live, record, unfinished }) => live.size === 0 && record.halt === null && unfinished > 0,
+  );
+  for (const run of idle.reverse().slice(0, Math.max(0, running.length - lane.limit))) requeue(memory, run);
 }
 
 async function resumeRuns(memory: Memory, records: RunRecord[]): Promise<void> {

@@ -142,14 +142,14 @@ function byList(cell: Cell, source: TaskNode): Verdict {
 /** Whether an unfinished instance may run, must wait, or ends without a try, and why. */
 export function verdictOf(cell: Cell): Verdict {
   const { node, run } = cell.task;
-  const { state, queuedAt, mapIndex } = cell.record;
+  const { state, startDate, mapIndex } = cell.record;
   const source = node.mapping?.source ?? null;
   if (mapIndex < 0 && node.mapping?.members.some((member) => run.taskAt(member).whole === null)) {
     const verdict = source === null ? RUN : byList(cell, source);
     return verdict.is === "run" ? { is: "expand" } : verdict;
   }
   // A choice never rewrites a task that has started, nor an `always` task that was let go before it was made.
-  const pastChoosing = queuedAt !== null || (state === "scheduled" && node.spec.triggerRule === "always");
+  const pastChoosing = startDate !== null || (state === "scheduled" && node.spec.triggerRule === "always");
   let verdict = node.choosers.length === 0 || pastChoosing ? RUN : byChoosers(cell);
   if (verdict.is === "run" && node.setups.length > 0) verdict = bySetups(cell);
   if (verdict.is === "run") verdict = byRule(cell);

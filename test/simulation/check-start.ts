@@ -40,7 +40,7 @@ function checkRule(ledger: Ledger, request: TryRequest, task: TaskSpec): void {
   const spec = ledger.specOf(request.runKey);
   const seen = (id: string): InstanceRecord[] => {
     const paired = task.mapping !== null && spec.tasks.find((other) => other.id === id)!.mapping === task.mapping;
-    const all = ledger.instancesOf(request.runKey, id);
+    const all = ledger.instancesOf(request.runKey, id).filter((each) => each.ledger?.afterStop?.state !== "removed");
     const own = all.filter(({ mapIndex }) => mapIndex === request.mapIndex);
     return !paired ? all : own.length > 0 ? own : all.filter(({ mapIndex }) => mapIndex < 0);
   };
