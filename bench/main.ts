@@ -16,7 +16,9 @@ const USUAL: Suites = {
   cluster: () => import("./suites/cluster.ts"),
 };
 /** Minutes each, so they run only by name. */
-const LONG: Suites = {};
+const LONG: Suites = {
+  soak: () => import("./suites/soak.ts"),
+};
 const SUITES = { ...USUAL, ...LONG };
 const PEERS = ["airflow", "dbos"];
 

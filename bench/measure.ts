@@ -49,6 +49,7 @@ const megabytes = (text: string, field: string): number =>
 /** Proportional set size, which counts a shared page once over all who share it. */
 export const pssMb = (pids: number[]): number => total(pids, (pid) => megabytes(procFile(pid, "smaps_rollup"), "Pss"));
 export const peakRssMb = (pid: number): number => megabytes(procFile(pid, "status"), "VmHWM");
+export const openFiles = (pid: number): number => readdirSync(`/proc/${pid}/fd`).length;
 
 /** Over all threads, to the nanosecond. */
 export function cpuMs(pids: number[]): number {

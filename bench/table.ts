@@ -1,4 +1,4 @@
-export type Unit = "ms" | "s" | "ms/hop" | "tasks/s" | "runs/s" | "MB" | "kB" | "% of a core" | "per task";
+export type Unit = "ms" | "s" | "ms/hop" | "tasks/s" | "runs/s" | "MB" | "kB" | "% of a core" | "per task" | "open";
 
 export interface Row {
   measure: string;

@@ -4,6 +4,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -12,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { listProcessIds } from "../../src/model/process-table.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");
@@ -73,6 +75,8 @@ export class Running {
 export class Project {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), "millrace-")));
   readonly env: Env;
+  /** A program that each command is run through, such as `prlimit` with its options. */
+  launcher: string[] = [];
   readonly #started: Running[] = [];
 
   constructor(files: Record<string, string> = {}, env: Env = {}) {
@@ -98,7 +102,8 @@ export class Project {
 
   spawn(line: Line, { env, input = "" }: { env?: Env; input?: string } = {}): Running {
     const words = typeof line === "string" ? line.split(" ") : line;
-    const child = spawn(process.execPath, [CLI, ...words], { cwd: this.dir, env: { ...this.env, ...env } });
+    const [program, ...args] = [...this.launcher, process.execPath, CLI, ...words];
+    const child = spawn(program, args, { cwd: this.dir, env: { ...this.env, ...env } });
     child.stdin.on("error", () => {}).end(input);
     const running = new Running(child);
     this.#started.push(running);
@@ -119,6 +124,17 @@ export class Project {
   /** The rows of a command that lists. */
   async json(line: Line): Promise<any[]> {
     return JSON.parse((await this.ok(typeof line === "string" ? `${line} -o json` : [...line, "-o", "json"])).stdout);
+  }
+
+  /** The command lines of all processes that work in the project's folder, whoever their parent is. Linux only. */
+  processes(): string[] {
+    return listProcessIds().flatMap((pid) => {
+      try {
+        return readlinkSync(`/proc/${pid}/cwd`) === this.dir ? `${pid} ${readFileSync(`/proc/${pid}/cmdline`)}` : [];
+      } catch {
+        return [];
+      }
+    });
   }
 
   /** Kills what is still running, and removes the folder. */
