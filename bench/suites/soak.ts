@@ -4,8 +4,8 @@ import { dagFile, Project, type Service } from "../project.ts";
 import type { Suite } from "../suite.ts";
 import type { Unit } from "../table.ts";
 
-const ROUNDS = 200;
-const RUNS_PER_ROUND = 100;
+const ROUNDS = 100;
+const RUNS_PER_ROUND = 200;
 const TASKS_PER_RUN = 100;
 const TASKS_PER_ROUND = RUNS_PER_ROUND * TASKS_PER_RUN;
 const TENTH = ROUNDS / 10;

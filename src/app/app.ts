@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
+import { patientLogs } from "../executors/remote/patient-logs.ts";
 import { systemClock } from "../model/clock.ts";
 import type { Command, CommandEnvelope, CommandResult, CommandType } from "../model/commands.ts";
 import type { EngineOptions, EngineScope } from "../model/engine.ts";
-import { UserError } from "../model/errors.ts";
+import { messageOf, UserError } from "../model/errors.ts";
 import type { Store } from "../model/store.ts";
 import type { Context } from "../operations/context.ts";
 import type { ProcessPool } from "../processes/process-pool.ts";
@@ -27,7 +28,7 @@ export interface App {
   readonly scope: EngineScope;
   readonly store: Store;
   readonly host: Host;
-  /** Why this process's engine cannot commit, while it cannot. */
+  /** Why this process's engine cannot commit, or its tasks' logs cannot be stored, while that lasts. */
   readonly trouble: string | null;
   /** For operations. The actor is the system's user if left out. */
   context(actor?: string): Context;
@@ -61,7 +62,14 @@ export async function openApp(settings: Settings, options: AppOptions = {}): Pro
   const store = await openStore({ home, databaseUrl, secretKey, leaderTimeoutMs, limits });
   const listeners = new Set<CommitListener>();
   let trouble: string | null = null;
+  let logTrouble: string | null = null;
   let pool: Promise<ProcessPool> | undefined;
+
+  const logs = patientLogs(store.logs, (error) => {
+    const message = error === null ? null : `Logs wait in memory until they can be stored again: ${messageOf(error)}`;
+    if (message !== logTrouble) report(message ?? "Logs are stored again.");
+    logTrouble = message;
+  });
 
   const onCommit: App["onCommit"] = (listener) => {
     listeners.add(listener);
@@ -93,7 +101,7 @@ export async function openApp(settings: Settings, options: AppOptions = {}): Pro
     onCommit,
     report,
     get trouble() {
-      return trouble;
+      return trouble ?? logTrouble;
     },
     context: (actor = systemUser()) => ({
       store,
@@ -114,13 +122,15 @@ export async function openApp(settings: Settings, options: AppOptions = {}): Pro
       },
     }),
     pool() {
-      pool ??= import("./wire-pool.ts").then(({ wirePool }) => wirePool(app));
+      pool ??= import("./wire-pool.ts").then(({ wirePool }) => wirePool(app, { logs }));
       return pool;
     },
     tell: (command) => host.tell(envelope(command, systemUser())),
     async close() {
       await host.retire("drain");
       await (await pool)?.close();
+      await logs.close();
+      if (logTrouble !== null) report("The logs that were waiting are lost.");
       await store.close();
     },
   };

@@ -102,13 +102,17 @@ export class Engine implements EngineHandle {
   }
 
   async #turn(): Promise<void> {
+    let committed: boolean;
     try {
-      await this.writer.takeTurn();
+      committed = await this.writer.takeTurn();
     } catch (error) {
       return this.#backOff(error);
     }
-    if (this.#failures > 0) this.#options.onTrouble?.(null);
-    this.#failures = 0;
+    // A recovery may only read, with the write that failed still to come.
+    if (this.#failures > 0 && (committed || !this.writer.hasWork)) {
+      this.#failures = 0;
+      this.#options.onTrouble?.(null);
+    }
     this.#phase = "resting";
     const { scope, dispatcher, outbox, hasWork, nextAt } = this.writer;
     if (scope.leaving !== undefined) {

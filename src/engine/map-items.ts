@@ -1,6 +1,6 @@
+import { partsOf, pickEncoded } from "../model/encoded-lists.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
-import type { OutputRef } from "../model/spec.ts";
-import { decodeValue, type EncodedValue, encodeValue, pickPath } from "../model/values.ts";
+import { decodeValue, type EncodedValue, encodeList } from "../model/values.ts";
 import type { Mapping, TaskNode } from "../rules/dag-graph.ts";
 import { mapsOverWindow } from "../rules/earlier-runs.ts";
 import type { ActiveTask } from "./active-run.ts";
@@ -8,41 +8,49 @@ import type { Memory } from "./memory.ts";
 import { outputOf, outputsOver, whyTooLarge } from "./outputs.ts";
 import { runsInWindow } from "./past.ts";
 
+const isList = (encoded: EncodedValue | undefined): encoded is EncodedValue => encoded?.[0] === "[";
+
 /** From a mapped source, `pick` takes the field of each instance's output. */
-function picked(output: unknown, path: string[], mapped: boolean): unknown {
-  return mapped ? (output as unknown[]).map((each) => pickPath(each, path)) : pickPath(output, path);
+function picked(output: EncodedValue | undefined, path: string[], mapped: boolean): EncodedValue | undefined {
+  if (!mapped || path.length === 0) return pickEncoded(output, path);
+  return encodeList(Array.from(partsOf(output ?? ""), (each) => pickEncoded(each, path)));
 }
 
-/** A run's own items come first, then those of ever older runs, so that indexes stay put when the window shrinks. */
-function merged(lists: unknown[][]): EncodedValue[] {
-  let items: EncodedValue[] = [];
-  const later = new Set<EncodedValue>();
+/** An object may be large, and is not decoded. */
+function kindOf(encoded: EncodedValue | undefined): string {
+  const isObject = encoded?.[0] === "{" && !/^\{"\$":"(undefined|number|bigint)"/.test(encoded);
+  const value = isObject ? {} : decodeValue(encoded);
+  return value === undefined || value === null ? String(value) : `of type ${typeof value}`;
+}
+
+/**
+ * A run's own items come first, then those of ever older runs, so that indexes stay put when the window shrinks.
+ * Past `most`, they are only counted.
+ */
+function merged(lists: EncodedValue[], most: number): { items: EncodedValue[]; length: number } {
+  const items: EncodedValue[] = [];
+  let length = 0;
   for (const list of lists) {
-    const fresh = Array.from(list, (item) => encodeValue(item)).filter((item) => !later.has(item));
-    items = items.concat(fresh);
-    if (lists.length > 1) for (const item of fresh) later.add(item);
+    const later = new Set(items);
+    for (const item of partsOf(list)) if (!later.has(item) && ++length <= most) items.push(item);
   }
-  return items;
+  return { items, length };
 }
 
-async function outputItems(
+/** What a task maps over in its own run, and then in each run that it makes up for. Or why that is not read. */
+async function readLists(
   memory: Memory,
   task: ActiveTask,
   source: TaskNode,
-  { path }: OutputRef,
-  name: string,
-): Promise<EncodedValue[] | string> {
+  path: string[],
+): Promise<(EncodedValue | undefined)[] | string> {
   const { store } = memory;
   const missed = mapsOverWindow(task.node) ? runsInWindow(task).slice(0, -1).reverse() : [];
   const refusal = await whyTooLarge(memory, [{ runKeys: [task.run.record.key, ...missed], taskIds: [source.spec.id] }]);
   if (refusal !== undefined) return refusal;
-  const earlier = missed.length === 0 ? [] : (decodeValue(await outputsOver(store, missed, source)) as unknown[]);
-  const outputs = [decodeValue(await outputOf(store, task.run, source)), ...earlier];
-  const lists = outputs.map((output) => picked(output, path, source.mapping !== null));
-  const [own] = lists;
-  if (Array.isArray(own)) return merged(lists.filter(Array.isArray));
-  const found = own === undefined || own === null ? String(own) : `of type ${typeof own}`;
-  return `it maps over ${name}, which is ${found}. Return an array, or pick the field that holds one`;
+  const earlier = missed.length === 0 ? [] : partsOf(await outputsOver(store, missed, source));
+  const outputs = [await outputOf(store, task.run, source), ...earlier];
+  return outputs.map((output) => picked(output, path, source.mapping !== null));
 }
 
 /** A mapping's items, or why it has none. */
@@ -52,9 +60,14 @@ export async function readItems(
   { spec: { over }, source }: Mapping,
 ): Promise<EncodedValue[] | string> {
   const name = "items" in over ? "its list" : `the output of ${[over.taskId, ...over.path].join(".")}`;
-  const items = "items" in over ? over.items : await outputItems(memory, task, source as TaskNode, over, name);
+  const lists = "items" in over ? [encodeList(over.items)] : await readLists(memory, task, source as TaskNode, over.path);
+  if (typeof lists === "string") return lists;
+  if (!isList(lists[0])) {
+    return `it maps over ${name}, which is ${kindOf(lists[0])}. Return an array, or pick the field that holds one`;
+  }
   const { maxMapLength } = memory.options.limits;
-  if (typeof items === "string" || items.length <= maxMapLength) return items;
+  const { items, length } = merged(lists.filter(isList), maxMapLength);
+  if (length <= maxMapLength) return items;
   const wayOut = `Map over batches, or raise ${LIMIT_SETTINGS.maxMapLength}`;
-  return `${name} has ${items.length} items, and a task may map over ${maxMapLength}. ${wayOut}`;
+  return `${name} has ${length} items, and a task may map over ${maxMapLength}. ${wayOut}`;
 }

@@ -56,14 +56,17 @@ export class Writer {
     return this.scope.kind !== "commands" && this.scope.leaving === undefined;
   }
 
-  /** If it throws, memory is gone. Results and commands stay, for the next turn to apply to what the store then has. */
-  async takeTurn(): Promise<void> {
+  /**
+   * Resolves to whether it had anything to commit.
+   * If it throws, memory is gone. Results and commands stay, for the next turn to apply to what the store then has.
+   */
+  async takeTurn(): Promise<boolean> {
     try {
       const memory = await this.#prepare();
       const results = this.#applyEvents(memory);
       settle(memory);
       admit(memory);
-      await this.#commitAndAct(memory, results);
+      return await this.#commitAndAct(memory, results);
     } catch (error) {
       this.memory = undefined;
       this.commands.failed(messageOf(error));
@@ -110,7 +113,7 @@ export class Writer {
     return results.length;
   }
 
-  async #commitAndAct(memory: Memory, results: number): Promise<void> {
+  async #commitAndAct(memory: Memory, results: number): Promise<boolean> {
     const { dispatcher, outbox } = this;
     const { turn } = memory;
     const outcomes = outbox.outcomes.length;
@@ -135,5 +138,6 @@ export class Writer {
     if (removedRuns.length + removedDags.length > 0) outbox.forget();
     if (callbacks.some(({ state }) => state === "pending")) outbox.hint();
     if (this.#delivers) await outbox.deliver(memory.now);
+    return changes !== undefined;
   }
 }

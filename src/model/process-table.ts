@@ -1,5 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 
+/** False when the group has no process that we may signal. Signal 0 only asks. */
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
 /** Whether the functions below can be used. */
 export const HAS_PROCESS_TABLE = process.platform === "linux";
 

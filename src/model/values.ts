@@ -8,6 +8,9 @@ export type EncodedValue = string;
 
 const UNDEFINED: EncodedValue = '{"$":"undefined"}';
 
+/** The least that a tagged value adds. */
+const TAG_BYTES = 14;
+
 /** Well inside the call stack, so that whatever is written can be read back. */
 const MAX_DEPTH = 500;
 
@@ -35,13 +38,27 @@ class Refusal {
   }
 }
 
+/** Thrown as soon as a value is sure to be too large, before that much text is made. */
+export class TooLarge extends Error {}
+
+interface Walk {
+  parents: object[];
+  bytesLeft: number;
+}
+
+/** `bytes` is never more than the text will take. */
+function spend(walk: Walk, bytes: number): void {
+  walk.bytesLeft -= bytes;
+  if (walk.bytesLeft < 0) throw new TooLarge();
+}
+
 function pathStep(key: string | number): string {
   return typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 }
 
-function childToJson(value: unknown, key: string | number, parents: object[]): unknown {
+function childToJson(value: unknown, key: string | number, walk: Walk): unknown {
   try {
-    return toJson(value, parents);
+    return toJson(value, walk);
   } catch (error) {
     if (error instanceof Refusal) error.path = pathStep(key) + error.path;
     throw error;
@@ -49,10 +66,11 @@ function childToJson(value: unknown, key: string | number, parents: object[]): u
 }
 
 /** Returns `items` itself when JSON can hold it as it is. */
-function arrayToJson(items: unknown[], parents: object[]): unknown[] {
+function arrayToJson(items: unknown[], walk: Walk): unknown[] {
+  spend(walk, 2 * items.length);
   let copy = items;
   for (let index = 0; index < items.length; index++) {
-    const json = childToJson(items[index], index, parents);
+    const json = childToJson(items[index], index, walk);
     if (json === items[index]) continue;
     if (copy === items) copy = items.slice();
     copy[index] = json;
@@ -60,10 +78,11 @@ function arrayToJson(items: unknown[], parents: object[]): unknown[] {
   return copy;
 }
 
-function recordToJson(record: Record<string, unknown>, parents: object[]): unknown {
+function recordToJson(record: Record<string, unknown>, walk: Walk): unknown {
   let copy = record;
   for (const key of Object.keys(record)) {
-    const json = childToJson(record[key], key, parents);
+    spend(walk, key.length + 4);
+    const json = childToJson(record[key], key, walk);
     if (json === record[key]) continue;
     if (copy === record) copy = { ...record };
     copy[key] = json;
@@ -80,28 +99,31 @@ function describeObject(value: object, type: string): string {
 }
 
 /** Goes by names, which hold across realms, and then checks that a library's own `Map` is not taken for the real one. */
-function objectToJson(value: object, parents: object[]): unknown {
+function objectToJson(value: object, walk: Walk): unknown {
   const prototype: object | null = Object.getPrototypeOf(value);
-  if (prototype === null || prototype === Object.prototype)
-    return recordToJson(value as Record<string, unknown>, parents);
+  if (prototype === null || prototype === Object.prototype) return recordToJson(value as Record<string, unknown>, walk);
   const type = prototype.constructor?.name ?? "Object";
-  if (type === "Array" && Array.isArray(value)) return arrayToJson(value, parents);
+  if (type === "Array" && Array.isArray(value)) return arrayToJson(value, walk);
   if (ArrayBuffer.isView(value) && (type === "Buffer" || type in BYTE_ARRAYS)) {
+    spend(walk, value.byteLength);
     return { $: type, v: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64") };
   }
   if (Object.prototype.toString.call(value) !== `[object ${type}]`) throw new Refusal(describeObject(value, type));
   if (type === "Object" && Object.keys(prototype).length === 0) {
-    return recordToJson(value as Record<string, unknown>, parents);
+    return recordToJson(value as Record<string, unknown>, walk);
   }
+  spend(walk, type === "ArrayBuffer" ? (value as ArrayBuffer).byteLength : TAG_BYTES);
   if (type === "Date") return { $: type, v: (value as Date).toJSON() };
-  if (type === "Map" || type === "Set") return { $: type, v: arrayToJson([...(value as Iterable<unknown>)], parents) };
+  if (type === "Map" || type === "Set") return { $: type, v: arrayToJson([...(value as Iterable<unknown>)], walk) };
   if (type === "ArrayBuffer") return { $: type, v: Buffer.from(value as ArrayBuffer).toString("base64") };
   throw new Refusal(describeObject(value, type));
 }
 
-function toJson(value: unknown, parents: object[]): unknown {
+function toJson(value: unknown, walk: Walk): unknown {
   switch (typeof value) {
     case "string":
+      spend(walk, value.length);
+      return value;
     case "boolean":
       return value;
     case "number":
@@ -110,14 +132,15 @@ function toJson(value: unknown, parents: object[]): unknown {
     case "bigint":
       return { $: "bigint", v: String(value) };
     case "undefined":
+      spend(walk, TAG_BYTES);
       return { $: "undefined" };
     case "object": {
       if (value === null) return null;
-      if (parents.includes(value)) throw new Refusal("a reference to an object that contains it");
-      if (parents.length >= MAX_DEPTH) throw new Refusal(`nested more than ${MAX_DEPTH} levels deep`);
-      parents.push(value);
-      const json = objectToJson(value, parents);
-      parents.pop();
+      if (walk.parents.includes(value)) throw new Refusal("a reference to an object that contains it");
+      if (walk.parents.length >= MAX_DEPTH) throw new Refusal(`nested more than ${MAX_DEPTH} levels deep`);
+      walk.parents.push(value);
+      const json = objectToJson(value, walk);
+      walk.parents.pop();
       return json;
     }
     default:
@@ -126,9 +149,9 @@ function toJson(value: unknown, parents: object[]): unknown {
 }
 
 /** Refuses, with its path, any part that would not arrive as its type says. `name` starts that path. */
-export function encodeValue(value: unknown, name = "output"): EncodedValue {
+export function encodeValue(value: unknown, name = "output", giveUpAtBytes = Infinity): EncodedValue {
   try {
-    return JSON.stringify(toJson(value, []));
+    return JSON.stringify(toJson(value, { parents: [], bytesLeft: giveUpAtBytes }));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const path = error.path.length > 200 ? `${error.path.slice(0, 200)}...` : error.path;

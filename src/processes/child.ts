@@ -3,11 +3,12 @@ import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../model/errors.ts";
+import { signalGroup } from "../model/process-table.ts";
 import { type PoolMessage, REQUEST_FD } from "../model/runner-messages.ts";
 import { FrameReader, type StreamListener } from "./frame-reader.ts";
 import type { OrphanGuard } from "./orphan-guard.ts";
 import type { PoolSettings } from "./pool-options.ts";
-import { groupGone, signalGroup } from "./process-group.ts";
+import { groupGone } from "./process-group.ts";
 
 /** How long the pipes of a dead process are read when a daemon that it started keeps them open. */
 const DRAIN_MS = 100;

@@ -172,8 +172,9 @@ export class Lane {
 
   #endUnstarted(assignment: Assignment, ending: Ending): void {
     const { settings, masker } = this.#options;
-    new ProcessLogs(settings, masker).end(assignment.logKey, lastWords(assignment.job, ending));
-    assignment.finish(ending);
+    new ProcessLogs(settings, masker).end(assignment.logKey, lastWords(assignment.job, ending), () =>
+      assignment.finish(ending),
+    );
   }
 }
 

@@ -1,7 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 
-/** Each line is the current list of groups. The pipe closes when this process dies, however it dies. */
-const SCRIPT = 'while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- "-$group"; done';
+/**
+ * Each line is the current list of groups. The pipe closes when this process dies, however it dies.
+ * It may die before it hears of a detached child, so each group is frozen, and Linux is asked for its leader's children.
+ */
+const SCRIPT = `while read -r line; do groups=$line; done
+for group in $groups; do kill -s STOP -- "-$group"; done
+for group in $groups; do
+  children=; read -r children < "/proc/$group/task/$group/children"
+  for each in $children $group; do kill -s KILL -- "-$each"; done
+done`;
 
 /**
  * Kills task processes and their children if this process dies without doing so. A task cannot be trusted with that,

@@ -1,16 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { HAS_PROCESS_TABLE, listProcessIds, readProcess } from "../model/process-table.ts";
+import { HAS_PROCESS_TABLE, listProcessIds, readProcess, signalGroup } from "../model/process-table.ts";
 
 const LONGEST_POLL_MS = 100;
-
-/** False when the group has no process that we may signal. Signal 0 only asks. */
-export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
-}
 
 /** Resolves when no process of the group runs. They are not our children, so there is no event to wait for. */
 export async function groupGone(group: number): Promise<void> {

@@ -7,6 +7,9 @@ import type { PoolSettings } from "./pool-options.ts";
 /** A process is not read while this much of its output waits for the store. */
 const MAX_UNSTORED_BYTES = 1024 * 1024;
 
+/** A store that is slower than this is failing, and then a result is worth more than its log. */
+const LONGEST_WAIT_MS = 2000;
+
 export type LogSettings = Pick<PoolSettings, "logs" | "onTrouble">;
 
 /** Sends each byte that one process prints to the log that it belongs in. */
@@ -18,6 +21,8 @@ export class ProcessLogs {
   /** Made by the first byte, so that a silent try costs nothing. */
   #current: LogWriter | undefined;
   #late: LogWriter | undefined;
+  /** The current job's latest chunk. Chunks are stored in order. */
+  #storing: Promise<void> | undefined;
   #unstoredBytes = 0;
   #failing = false;
 
@@ -46,21 +51,30 @@ export class ProcessLogs {
     this.#late.write(Buffer.from(text));
   }
 
-  /** Ends the current job's log, which is at `key`. */
-  end(key: TryKey | null, lastWords?: string): void {
+  /** Ends the current job's log, which is at `key`. Calls `then` once it is stored, so that no result outlives its log. */
+  end(key: TryKey | null, lastWords: string | undefined, then: () => void): void {
     if (key && lastWords) this.#current ??= this.#open(key);
     this.#current?.end(lastWords);
     this.#current = undefined;
     this.#key = null;
+    const storing = this.#storing;
+    this.#storing = undefined;
+    if (storing === undefined) return void then();
+    void new Promise((resolve) => {
+      const timer = setTimeout(resolve, LONGEST_WAIT_MS);
+      void storing.then(() => resolve(clearTimeout(timer)));
+    }).then(then);
   }
 
   close(): void {
-    this.end(null);
+    this.#current?.end();
     this.#late?.end();
   }
 
   #open(key: TryKey): LogWriter {
-    return new LogWriter(key, this.#masker, (logKey, chunk) => void this.#store(logKey, chunk));
+    return new LogWriter(key, this.#masker, (logKey, chunk) => {
+      this.#storing = this.#store(logKey, chunk);
+    });
   }
 
   async #store(key: TryKey, chunk: Buffer): Promise<void> {

@@ -227,8 +227,9 @@ export class TaskProcess {
   #finish(work: Work, ending: Ending): void {
     work.cancelTimer?.();
     this.#work = undefined;
-    this.#logs.end(work.assignment.logKey, lastWords(work.assignment.job, ending));
-    work.assignment.finish(ending);
+    this.#logs.end(work.assignment.logKey, lastWords(work.assignment.job, ending), () =>
+      work.assignment.finish(ending),
+    );
     if (this.retiring) this.#child.kill();
     else this.#events.free(this);
   }

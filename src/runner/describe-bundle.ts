@@ -14,7 +14,7 @@ const startOf = ({ options: { startDate } }: DagDefinition): string | undefined 
   startDate instanceof Date ? startDate.toJSON() : startDate;
 
 /** The file's DAGs as they would be on a later day. None if it cannot be imported twice. */
-async function dagsLater(bundle: Bundle, dagsFolder: string): Promise<DagDefinition[]> {
+async function dagsLater(bundle: Bundle, dagsFolder: string, limits: Limits): Promise<DagDefinition[]> {
   const TrueDate = Date;
   const now = (): number => TrueDate.now() + (Date === TrueDate ? 0 : AHEAD_MS);
   globalThis.Date = new Proxy(TrueDate, {
@@ -22,7 +22,7 @@ async function dagsLater(bundle: Bundle, dagsFolder: string): Promise<DagDefinit
     get: (target, key) => (key === "now" ? now : Reflect.get(target, key)),
   });
   try {
-    return collect(await importBundle({ ...bundle }, dagsFolder), bundle.file, dagsFolder).dags;
+    return collect(await importBundle({ ...bundle }, dagsFolder, limits), bundle.file, dagsFolder).dags;
   } catch {
     return [];
   } finally {
@@ -40,7 +40,7 @@ export async function describeBundle(loaded: LoadedFile, bundle: Bundle, limits:
     return startDate !== null && !days.has(startOf(findDag(loaded, id))?.slice(0, 10) ?? "");
   });
   if (computed.length > 0) {
-    const later = new Map((await dagsLater(bundle, loaded.dagsFolder)).map((dag) => [dag.id, startOf(dag)]));
+    const later = new Map((await dagsLater(bundle, loaded.dagsFolder, limits)).map((dag) => [dag.id, startOf(dag)]));
     for (const spec of computed) {
       if (later.has(spec.id) && later.get(spec.id) !== startOf(findDag(loaded, spec.id))) spec.startDateMoves = true;
     }

@@ -44,8 +44,12 @@ async function evaluate(bundle: Bundle, dagsFolder: string, forDebugger: boolean
 }
 
 /** Runs a bundle's top-level code, anew on each call, and gives its exports. Import one bundle at a time. */
-export async function importBundle(bundle: Bundle, dagsFolder: string, forDebugger = false): Promise<Namespace> {
-  const inLoad: BundleInLoad = { ...bundle, dagsFolder, reads: {}, problems: [] };
+export async function importBundle(
+  bundle: Bundle,
+  dagsFolder: string,
+  { forDebugger = false, maxTasksPerDag = Infinity } = {},
+): Promise<Namespace> {
+  const inLoad: BundleInLoad = { ...bundle, dagsFolder, maxTasksPerDag, reads: {}, problems: [] };
   reads.set(bundle, inLoad.reads);
   setBundleInLoad(inLoad);
   try {

@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
+import { signalGroup } from "../model/process-table.ts";
 import { FRAME, type PoolMessage, REQUEST_FD, type RunnerMessage } from "../model/runner-messages.ts";
 
 const STDOUT_FD = 1;
@@ -7,6 +8,9 @@ const NEWLINE = 10;
 const READ_BYTES = 64 * 1024;
 /** The most bytes that one UTF-16 unit becomes. */
 const WIDEST_CHARACTER = 3;
+
+/** The pool may be gone before it has heard of them. */
+const detachedGroups = new Set<number>();
 
 /** Returns only when all is written, so that an exit or a kill loses nothing, and a full pipe slows the writer. */
 export function writeOutput(bytes: Uint8Array): void {
@@ -23,7 +27,7 @@ export function writeOutput(bytes: Uint8Array): void {
 
 /** The pool is gone, so nothing that runs here has anyone to answer to. */
 function leave(): void {
-  process.kill(-process.pid, "SIGKILL");
+  for (const group of [...detachedGroups, process.pid]) signalGroup(group, "SIGKILL");
 }
 
 /** A task process's connection to its pool. */
@@ -56,6 +60,12 @@ export class PoolPipe {
       const head = Buffer.from(this.#marker + (from + room < bytes.length ? FRAME.more : FRAME.last));
       writeOutput(Buffer.concat([head, bytes.subarray(from, from + room), Buffer.of(NEWLINE)]));
     }
+  }
+
+  /** Tells of a detached child, or of its end. */
+  sendGroup(id: number, alive: boolean): void {
+    detachedGroups[alive ? "add" : "delete"](id);
+    this.send({ type: "group", id, alive });
   }
 
   /** Whether the pipe by itself keeps the process alive. */

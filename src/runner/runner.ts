@@ -30,7 +30,7 @@ export class Runner implements JobHome {
   readonly #owners = new AsyncLocalStorage<Owner>();
   readonly #files = new Map<string, LoadedFile>();
   readonly #surroundings = watchSurroundings();
-  readonly #children = watchChildren((id, alive) => this.pipe.send({ type: "group", id, alive }));
+  readonly #children = watchChildren((id, alive) => this.pipe.sendGroup(id, alive));
   #current: RunningJob | undefined;
   #memorySampledAt = Number.NEGATIVE_INFINITY;
 
@@ -83,7 +83,7 @@ export class Runner implements JobHome {
   }
 
   async #import(bundle: Bundle): Promise<LoadedFile> {
-    const file = collect(await importBundle(bundle, this.dagsFolder), bundle.file, this.dagsFolder);
+    const file = collect(await importBundle(bundle, this.dagsFolder, this.limits), bundle.file, this.dagsFolder);
     // No later job can name a draft.
     if (!bundle.draft) this.#files.set(bundle.hash, file);
     this.pipe.send({ type: "loaded", dedicated: this.#surroundings.takeChanged() });

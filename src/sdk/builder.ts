@@ -1,5 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import type { TaskKind } from "../model/spec.ts";
+import { isPastLimit } from "./carried-files.ts";
 import { triggerDagKind, waitForTaskKind } from "./cross-dag.ts";
 import {
   type DagDefinition,
@@ -66,6 +67,11 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
   });
 
   function addTask(nature: Nature, site: Site, [id, ...rest]: unknown[]): Handle {
+    if (isPastLimit(dag)) {
+      const standIn = dag.tasks[0] as TaskDefinition;
+      dag.surplusTasks++;
+      return withDefinition(new Handle(standIn), standIn);
+    }
     const [options, body] =
       rest.length > 1 || (nature.kind === "empty" && typeof rest[0] !== "function") ? rest : [undefined, rest[0]];
     const task: TaskDefinition = { type: "task", ...member(site, id, options), ...nature, body };
@@ -80,14 +86,14 @@ export function scopeOf(dag: DagDefinition, group: GroupDefinition | null): Reco
 
   function addGroup(site: Site, id: unknown, options: unknown, mapped: boolean): object {
     const added: GroupDefinition = { type: "group", ...member(site, id, options), mapped };
-    dag.groups.push(added);
+    if (!isPastLimit(dag)) dag.groups.push(added);
     return withDefinition({ groupId: added.id, ...scopeOf(dag, added) }, added);
   }
 
   /** Gives `record` the place that the method is called from. */
   function located(record: (site: Site, args: unknown[]) => unknown): Method {
     return function declare(...args) {
-      return record(callerOf(declare), args);
+      return record(isPastLimit(dag) ? {} : callerOf(declare), args);
     };
   }
 

@@ -14,6 +14,7 @@ export interface CarriedFile {
 
 export interface BundleInLoad extends Pick<Bundle, "file" | "sources" | "draft"> {
   dagsFolder: string;
+  maxTasksPerDag?: number;
   reads: Record<string, string | null>;
   /** Of data files that gave no DAG. */
   problems: LoadProblem[];
@@ -26,6 +27,12 @@ const shared = globalThis as { [IN_LOAD]?: BundleInLoad };
 /** The bundle whose top-level code is running. Undefined when a DAG file is imported directly, as by a test. */
 export function bundleInLoad(): BundleInLoad | undefined {
   return shared[IN_LOAD];
+}
+
+/** Such a DAG will be refused, so no more of it is recorded. A stored bundle has passed, whatever the limit is now. */
+export function isPastLimit({ tasks }: { tasks: unknown[] }): boolean {
+  const bundle = bundleInLoad();
+  return bundle?.draft === true && tasks.length > (bundle.maxTasksPerDag ?? Infinity);
 }
 
 export function setBundleInLoad(bundle: BundleInLoad | undefined): void {

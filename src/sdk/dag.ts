@@ -19,6 +19,7 @@ export function dag<Params = JsonObject>(id: string, options?: DagOptions<Params
     id,
     options: options ?? {},
     tasks: [],
+    surplusTasks: 0,
     groups: [],
     edges: [],
     mistakes: [],

@@ -25,6 +25,8 @@ export interface DagDefinition extends Located {
   id: string;
   options: DagOptions;
   tasks: TaskDefinition[];
+  /** How many more were declared once it was past the limit. They are only counted. */
+  surplusTasks: number;
   groups: GroupDefinition[];
   edges: EdgeDefinition[];
   /** What the builder could not record. */

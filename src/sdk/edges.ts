@@ -1,4 +1,5 @@
 import { UserError } from "../model/errors.ts";
+import { isPastLimit } from "./carried-files.ts";
 import { type DagDefinition, definitionOf, listOf } from "./definition.ts";
 import type { Dependency } from "./handles.ts";
 import { callerOf } from "./site.ts";
@@ -20,7 +21,7 @@ function dagOf(operator: string, steps: readonly Dependency[]): DagDefinition | 
  */
 export function chain(...steps: Dependency[]): void {
   const dag = dagOf("chain", steps);
-  if (dag === undefined) return;
+  if (dag === undefined || isPastLimit(dag)) return;
   const site = callerOf(chain);
   const join = (from: unknown, to: unknown): void => {
     dag.edges.push({ operator: "chain", from: [from].flat(), to: [to].flat(), site });
@@ -41,6 +42,8 @@ export function chain(...steps: Dependency[]): void {
 
 /** Makes each of `to` wait for all of `from`. */
 export function crossDownstream(from: Dependency, to: Dependency): void {
-  const edge = { operator: "crossDownstream", from: listOf(from), to: listOf(to), site: callerOf(crossDownstream) };
-  dagOf(edge.operator, [from, to])?.edges.push(edge);
+  const operator = "crossDownstream";
+  const dag = dagOf(operator, [from, to]);
+  if (dag === undefined || isPastLimit(dag)) return;
+  dag.edges.push({ operator, from: listOf(from), to: listOf(to), site: callerOf(crossDownstream) });
 }

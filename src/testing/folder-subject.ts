@@ -60,7 +60,7 @@ export async function folderSubject(settings: Settings, dagId: string, masker: S
   invariant(bundle, "a version's bundle is stored");
   const inherited = taskEnvironment(process.env, masker);
   for (const name of Object.keys(process.env)) if (!(name in inherited)) delete process.env[name];
-  const loaded = collect(await importBundle(bundle, dagsFolder, true), bundle.file, dagsFolder);
+  const loaded = collect(await importBundle(bundle, dagsFolder, { forDebugger: true }), bundle.file, dagsFolder);
   // Listeners hear of the installation's runs, and this is none of them.
   const files = (await catalog.files()).map((file) => ({ ...file, listeners: [] }));
   await catalog.save({ files, bundles: [], versions: [], removedFiles: [], dags: [] });

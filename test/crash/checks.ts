@@ -79,15 +79,13 @@ export async function checkEvidence(evidence: Evidence) {
     expect(ended.get(named(instance)), `${named(instance)} ran again after its success`).toBe(instance.tryNumber);
   }
 
-  let [lostTries, lostLogs] = [0, 0];
+  let lostTries = 0;
   for (const instance of instances) {
     const earlier = await store.instances.earlierTries(instance);
     expect(earlier, `the history of ${named(instance)}`).toHaveLength(instance.tryNumber - 1);
     lostTries += earlier.filter(({ report }) => report?.cause?.kind === "lost").length;
     const log = Buffer.from((await store.logs.read(instance, 0, 1000)).bytes).toString();
-    // A result does not wait for its log, so a kill may fall between the two.
-    if (log === "") lostLogs++;
-    else expect(log).toBe(`${named(instance)} ${instance.tryNumber}\n`);
+    expect(log, `the log of ${named(instance)}`).toBe(`${named(instance)} ${instance.tryNumber}\n`);
   }
-  return { runs: runs.length, lostTries, lostLogs };
+  return { runs: runs.length, lostTries };
 }

@@ -50,7 +50,7 @@ describe.skipIf(!canMount)("on a full disk", () => {
     await eventually(async () => (await project.ok("tasks state talks t one")).stdout.includes("running"));
     disk.fill();
     project.write("gate.open");
-    await scheduler.says(/logs? .*make room/);
+    await scheduler.says(/Logs wait in memory.*make room/);
     expect([await health(), project.read("ran.txt")]).toEqual(["unhealthy", ""]);
 
     disk.free();

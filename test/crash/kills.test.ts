@@ -69,10 +69,14 @@ async function killUnderLoad(seed: number, databaseUrl?: string) {
   await project.ok("start --until-idle");
 
   await expect.poll(() => project.processes(), { timeout: 30_000 }).toEqual([]);
-  evidence.journal = project.read("journal.txt").trimEnd().split("\n").map((line) => JSON.parse(line));
-  const { runs, lostTries, lostLogs } = await checkEvidence(evidence);
+  evidence.journal = project
+    .read("journal.txt")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const { runs, lostTries } = await checkEvidence(evidence);
   expect(lostTries, "the kills met running tries").toBeGreaterThan(0);
-  if (SEEDS.length > 1) console.log(`${runs} runs, ${lostTries} tries cut short, ${lostLogs} logs lost, ${evidence.cleared.length} clears`);
+  if (SEEDS.length > 1) console.log(`${runs} runs, ${lostTries} tries cut short, ${evidence.cleared.length} clears`);
 }
 
 describe.runIf(HAS_PROCESS_TABLE)(`${KILLS_PER_SEED} kills lose nothing`, { timeout: KILLS_PER_SEED * 45_000 }, () => {

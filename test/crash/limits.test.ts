@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createProject, type Project } from "../support/project.ts";
+import { serve } from "../support/web-server.ts";
 
 const MIB = 1024 * 1024;
 
@@ -15,8 +16,16 @@ function capped(body: string, options = ""): Project {
 describe.runIf(process.platform === "linux")("far past its limit, and under a cap on memory and CPU,", () => {
   test.each([
     ["1,000,000 tasks", 'for (let n = 0; n < 1e6; n++) d.task("t" + n, () => n);', "MAX_TASKS_PER_DAG"],
-    ["a chain of them", 'for (let n = 0, after; n < 1e6; n++) after = d.empty("t" + n, { after });', "MAX_TASKS_PER_DAG"],
-    ["a task in each of 1,000,000 groups", 'for (let n = 0; n < 1e6; n++) d.group("g" + n).empty("t");', "MAX_TASKS_PER_DAG"],
+    [
+      "a chain of them",
+      'for (let n = 0, after; n < 1e6; n++) after = d.empty("t" + n, { after });',
+      "MAX_TASKS_PER_DAG",
+    ],
+    [
+      "a task in each of 1,000,000 groups",
+      'for (let n = 0; n < 1e6; n++) d.group("g" + n).empty("t");',
+      "MAX_TASKS_PER_DAG",
+    ],
     ["a list of 10,000,000 items", 'd.map("t", { over: Array(1e7).fill(0) }, () => 1);', "MAX_MAP_LENGTH"],
   ])("a file with %s is refused, and its other DAG loads", async (_, body, setting) => {
     const project = capped(`${body} export const other = dag("other"); other.empty("t");`);
@@ -45,9 +54,21 @@ describe.runIf(process.platform === "linux")("far past its limit, and under a ca
     "backfill create --dag-id d --from-date 1920-01-01 --to-date 2020-01-01",
     "run d -s 1920-01-01 -e 2020-01-01",
   ])("100 years of minutes are refused by `%s`", async (line) => {
-    const project = capped('d.empty("t");', 'schedule: "* * * * *", startDate: "1900-01-01", timezone: "Europe/Berlin"');
+    const project = capped(
+      'd.empty("t");',
+      'schedule: "* * * * *", startDate: "1900-01-01", timezone: "Europe/Berlin"',
+    );
     expect(await project.run(line)).toMatchObject({ code: 2, stderr: expect.stringContaining("MAX_BACKFILL_RUNS") });
     expect(await project.json("dags list-runs d")).toEqual([]);
+  });
+
+  test("100 MiB of conf are refused, and the server goes on", async () => {
+    const project = capped('d.empty("t");');
+    const { admin } = await serve(project, "--no-scheduler");
+    const body = `{"logical_date":null,"conf":{"text":"${"x".repeat(100 * MIB)}"}}`;
+    expect(await admin.refusal("POST /api/v2/dags/d/dagRuns", body)).toMatch(/^413 .*MILLRACE_MAX_CONF_BYTES/);
+    expect(await project.json("dags list-runs d")).toEqual([]);
+    await admin.ok("GET /api/v2/dags/d");
   });
 
   test("a log of 1 GiB keeps its first and last 32 MiB", async () => {

@@ -23,6 +23,13 @@ test("while commits fail nothing starts and it is said; then all goes on with no
   expect([rig.ran(), await rig.runStates(), rig.troubles.at(-1)]).toEqual([["a", "b"], ["success"], null]);
 });
 
+test("a tick that cannot be saved is trouble for as long as that lasts", async () => {
+  const rig = await openRig(dagSpec({ a: [] }, { schedule: { kind: "cron", expression: "* * * * *" } }));
+  await rig.start({ scope: "all", store: { ...rig.store, commit: () => Promise.reject(new Error("disk is full")) } });
+  await rig.pass("2m");
+  expect([...new Set(rig.troubles)]).toEqual([expect.stringContaining("disk is full")]);
+});
+
 test("a command that cannot be saved is refused, and says that nothing changed", async () => {
   const rig = await openRig(dagSpec({ a: [] }));
   await withCommit(rig, () => Promise.reject(new Error("disk is full")));

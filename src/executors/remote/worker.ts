@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { WorkerRecord } from "../../model/remote.ts";
-import type { TryKey } from "../../model/runs.ts";
 import type { Store } from "../../model/store.ts";
 import type { TryRequest, TryResult } from "../../model/tries.ts";
 import { POOL_DEFAULTS, type PoolOptions } from "../../processes/pool-options.ts";
@@ -8,6 +7,7 @@ import type { ProcessPool } from "../../processes/process-pool.ts";
 import { Batches } from "./batches.ts";
 import { Lease } from "./lease.ts";
 import { outageOf } from "./outage.ts";
+import { type PatientLogs, patientLogs } from "./patient-logs.ts";
 import { beatMsOf } from "./timing.ts";
 
 export interface WorkerOptions extends Pick<WorkerRecord, "name" | "queues" | "capacity" | "timeoutMs"> {
@@ -31,7 +31,7 @@ export class Worker {
   readonly #pool: ProcessPool;
   readonly #lease: Lease;
   readonly #claims: Batches<string>;
-  readonly #chunks: Batches<[TryKey, Uint8Array]>;
+  readonly #chunks: PatientLogs;
   readonly #results: Batches<TryResult>;
   readonly #beats: Batches;
   readonly #stops: Batches;
@@ -47,7 +47,7 @@ export class Worker {
     this.#options = options;
     this.#identity = { id, name, startedAt: Date.now() };
     this.#claims = new Batches((tokens) => this.#claim(tokens), failure);
-    this.#chunks = new Batches((chunks) => Promise.all(chunks.map((chunk) => store.logs.append(...chunk))), failure);
+    this.#chunks = patientLogs(store.logs, failure);
     this.#results = new Batches((results) => store.remote.finish(id, results), failure);
     this.#beats = new Batches(() => this.#beat(), failure);
     this.#stops = new Batches(() => this.#obeyStops(), failure);
@@ -57,7 +57,7 @@ export class Worker {
     });
     this.#pool = options.openPool({
       size: options.capacity,
-      logs: { append: (key, chunk) => this.#chunks.add([key, chunk]) },
+      logs: this.#chunks,
       killGraceMs: Math.min(POOL_DEFAULTS.killGraceMs, beatMsOf(timeoutMs)),
     });
   }

@@ -63,7 +63,7 @@ export function dagSpec(dag: DagDefinition, limits: Limits, problems: Problems):
     const limit = `${limits.maxTasksPerDag} (${LIMIT_SETTINGS.maxTasksPerDag})`;
     return problems.add(
       dag,
-      `it has ${dag.tasks.length} tasks, and the limit is ${limit}. Use map for tasks that are alike, or split it.`,
+      `it has ${dag.tasks.length + dag.surplusTasks} tasks, and the limit is ${limit}. Use map for tasks that are alike, or split it.`,
     );
   }
   problems.checkId(dag, dag.id);

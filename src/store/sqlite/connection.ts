@@ -4,6 +4,12 @@ import type { Database, Write } from "../database.ts";
 import { render, type Sql, type Statement } from "../sql.ts";
 import type { Table } from "../table.ts";
 
+/** Any other error is returned as it is. */
+export function explainNoRoom(error: unknown, path: string): unknown {
+  if (!(error instanceof Sqlite.SqliteError && /^SQLITE_(FULL|IOERR)/.test(error.code))) return error;
+  return new UserError(`Cannot write to ${path}: ${error.message}. The disk may be full: make room on it.`, "conflict");
+}
+
 /** One SQLite connection, which prepares each statement once. */
 export class Connection implements Database {
   readonly handle: Sqlite.Database;
@@ -26,9 +32,7 @@ export class Connection implements Database {
       this.#prepare("commit").run();
     } catch (error) {
       if (this.handle.inTransaction) this.#prepare("rollback").run();
-      if (!(error instanceof Sqlite.SqliteError && /^SQLITE_(FULL|IOERR)/.test(error.code))) throw error;
-      const wayOut = "The disk may be full: make room on it.";
-      throw new UserError(`Cannot write to ${this.handle.name}: ${error.message}. ${wayOut}`, "conflict");
+      throw explainNoRoom(error, this.handle.name);
     }
   }
 

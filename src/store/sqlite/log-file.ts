@@ -33,9 +33,7 @@ export class LogFile implements Database {
       this.#writer ??= this.#startWriter();
       this.#writer.postMessage(writes.map((write) => render(write, "sqlite")));
       this.#writer.ref();
-      this.#waiting.push((failure) =>
-        failure === null ? resolve() : reject(new Error(`A log was not stored: ${failure}`)),
-      );
+      this.#waiting.push((failure) => (failure === null ? resolve() : reject(new Error(failure))));
     });
   }
 

@@ -3,7 +3,7 @@ import { UserError } from "../../model/errors.ts";
 import { createPrivateFile } from "../home.ts";
 import { migration, SCHEMA_VERSION } from "../schema.ts";
 import type { Table } from "../table.ts";
-import { Connection } from "./connection.ts";
+import { Connection, explainNoRoom } from "./connection.ts";
 import { openHandle } from "./open-handle.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
@@ -49,6 +49,6 @@ export function openFile(path: string, tables: Table[], synchronous: "full" | "n
     if (error instanceof Sqlite.SqliteError && /^SQLITE_(NOTADB|CORRUPT)/.test(error.code)) {
       throw new UserError(`${path} cannot be read: ${error.message}. Restore it from a backup.`, "conflict");
     }
-    throw error;
+    throw explainNoRoom(error, path);
   }
 }
