@@ -60,7 +60,8 @@ export async function readItems(
   { spec: { over }, source }: Mapping,
 ): Promise<EncodedValue[] | string> {
   const name = "items" in over ? "its list" : `the output of ${[over.taskId, ...over.path].join(".")}`;
-  const lists = "items" in over ? [encodeList(over.items)] : await readLists(memory, task, source as TaskNode, over.path);
+  const lists =
+    "items" in over ? [encodeList(over.items)] : await readLists(memory, task, source as TaskNode, over.path);
   if (typeof lists === "string") return lists;
   if (!isList(lists[0])) {
     return `it maps over ${name}, which is ${kindOf(lists[0])}. Return an array, or pick the field that holds one`;

@@ -33,6 +33,13 @@ describe.runIf(process.platform === "linux")("far past its limit, and under a ca
     expect(await project.json("dags list")).toMatchObject([{ dag_id: "other" }]);
   });
 
+  test("a YAML file with 1,000,000 tasks is refused", async () => {
+    const project = capped('d.empty("t");');
+    const tasks = Array.from({ length: 1e6 }, (_, n) => `  t${n}: { shell: "true" }\n`);
+    project.write("dags/huge.dag.yaml", `tasks:\n${tasks.join("")}`);
+    expect((await project.run("dags list-import-errors")).stdout).toContain("MILLRACE_MAX_TASKS_PER_DAG");
+  });
+
   test("an output of 1 GiB, or a list of millions to map over, fails its task alone", async () => {
     const project = capped(`
       d.task("text", () => Array(1024).fill("x".repeat(${MIB})));

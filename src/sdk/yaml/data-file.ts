@@ -1,13 +1,17 @@
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
+import { DEFAULT_LIMITS, LIMIT_SETTINGS } from "../../model/limits.ts";
 import { didYouMean } from "../../model/nearest-name.ts";
 import type { LoadProblem, Place } from "../../model/spec.ts";
-import type { CarriedFile } from "../carried-files.ts";
+import { bundleInLoad, type CarriedFile } from "../carried-files.ts";
 import { UNDECODED } from "../disk-text.ts";
 import { quotingHint, syntaxHint } from "./syntax-hints.ts";
 
 /** A few aliases of aliases can stand for billions of values. */
 const MOST_VALUES = 5_000_000;
+
+/** The parser needs about a hundred times a file's size, so one that no DAG could need is refused unread. */
+const CHARACTERS_PER_TASK = 1000;
 
 export type Path = readonly PropertyKey[];
 
@@ -113,8 +117,20 @@ function treeOf(yaml: typeof Yaml, contents: unknown): Tree {
   return convert(contents);
 }
 
+function whyTooLong(text: string): string | undefined {
+  const bundle = bundleInLoad();
+  const most = CHARACTERS_PER_TASK * Math.max(bundle?.maxTasksPerDag ?? 0, DEFAULT_LIMITS.maxTasksPerDag);
+  if (!bundle?.draft || text.length <= most) return undefined;
+  return (
+    `this file has ${text.length} characters, and the limit is ${most}: ${CHARACTERS_PER_TASK} for each task ` +
+    `that ${LIMIT_SETTINGS.maxTasksPerDag} allows. Split it.`
+  );
+}
+
 /** Dates stay text, to be read in the DAG's zone. The first slip is the problem: later ones mostly follow from it. */
 export function readDataFile({ file, text }: CarriedFile): DataFile | LoadProblem {
+  const tooLong = whyTooLong(text);
+  if (tooLong) return { place: { file, line: 1, column: 1 }, dagId: null, message: tooLong, sourceLine: null };
   // Required here, so that a process with no such file does not load it.
   const yaml = createRequire(import.meta.url)("yaml") as typeof Yaml;
   const lineCounter = new yaml.LineCounter();
