@@ -80,6 +80,7 @@ export async function openApp(settings: Settings, options: AppOptions = {}): Pro
     store,
     scope,
     dagsFolder: settings.dags,
+    parallelism: settings.parallelism,
     commits: onCommit,
     startEngine: async () =>
       (await import("./wire-engine.ts")).wireEngine(app, {

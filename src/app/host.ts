@@ -26,6 +26,7 @@ export interface HostOptions {
   store: Store;
   scope: EngineScope;
   dagsFolder: string;
+  parallelism: number;
   startEngine(): Promise<EngineHandle>;
   commits: Source;
 }
@@ -60,8 +61,15 @@ export class Host {
   }
 
   async #take(): Promise<Term | undefined> {
-    const { store, scope, dagsFolder, startEngine } = this.#options;
-    const lock = await store.tryLead({ scope, host: hostname(), pid: process.pid, since: Date.now(), dagsFolder });
+    const { store, scope, dagsFolder, parallelism, startEngine } = this.#options;
+    const lock = await store.tryLead({
+      scope,
+      host: hostname(),
+      pid: process.pid,
+      since: Date.now(),
+      dagsFolder,
+      parallelism,
+    });
     if (lock === undefined) return undefined;
     const engine = await startEngine().catch(async (error) => {
       await lock.release();

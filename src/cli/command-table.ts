@@ -14,6 +14,7 @@ export const COMMAND_TABLE: Record<string, Entry> = {
   start: { files: [() => import("./commands/start.ts")] },
   run: { files: [() => import("./commands/run.ts")] },
   check: { files: [() => import("./commands/check.ts")] },
+  why: { files: [() => import("./commands/why.ts")] },
   dags: {
     summary: "List, trigger, pause and delete DAGs, and list their runs",
     files: [

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { DagProgress, DagVersion } from "../model/catalog.ts";
 import type { AssetEventRecord } from "../model/records.ts";
 import type { AssetCondition, DagSpec } from "../model/spec.ts";
-import type { RunFilter } from "../model/store.ts";
 import type { Timetable } from "../model/timetable.ts";
 import { assetsIn, isMet } from "../rules/asset-condition.ts";
+import { roomFor } from "../rules/slots.ts";
 import { timetableOf } from "../rules/timetable.ts";
 import { laneOf, readDag } from "./catalog.ts";
 import { createRun } from "./create-run.ts";
@@ -30,18 +30,6 @@ function scheduleAt(memory: Memory, dag: DagEntry, at: number): void {
   dag.nextTick = memory.timers.set(at, false, () => memory.dagsToSchedule.add(dag.record.dagId));
 }
 
-/** How many runs the schedule may make. With a deadline it makes one that has to wait, so that the wait is alerted on. */
-async function roomFor({ store }: Memory, { id: dagId, maxActiveRuns, deadlineMs }: DagSpec): Promise<number> {
-  const lane = { dagId, backfillId: null, unfinished: true };
-  const room = maxActiveRuns - (await store.runs.count(lane, maxActiveRuns + 1));
-  if (deadlineMs === null) return room;
-  if (room >= 0) return room + 1;
-  // Runs that were cleared or triggered may fill the queue, and must not silence the alert.
-  const own: RunFilter = { dagId, types: ["scheduled", "asset_triggered"] };
-  const [last] = await store.runs.list(own, { limit: 1, newestFirst: true });
-  return Number(last?.state !== "queued" || last.clearNumber > 0);
-}
-
 async function followTimetable(memory: Memory, lane: Lane, version: DagVersion): Promise<void> {
   const { dag } = lane;
   const { dagId, paused } = dag.record;
@@ -52,7 +40,7 @@ async function followTimetable(memory: Memory, lane: Lane, version: DagVersion):
   for (let ticks = 0; !paused && tick !== null && tick.runAfter <= memory.now && ticks < TICKS_PER_TURN; ticks++) {
     const { start, end } = tick;
     if ((await memory.store.runs.count({ dagId, side: false, from: start, to: start })) === 0) {
-      room ??= await roomFor(memory, version.spec);
+      room ??= await roomFor(memory.store, version.spec);
       dag.overdue = room-- <= 0;
       if (dag.overdue) break;
       createRun(memory, lane, version, tick, { type: "scheduled", triggeredBy: "timetable" });
@@ -79,7 +67,7 @@ async function followAssets(memory: Memory, lane: Lane, version: DagVersion, con
     memory.store.assets.events({ assets: [asset], after: assetCursor }, { limit: 1, newestFirst: true });
   const fresh = (await Promise.all(Array.from(assets, latestOf))).flat();
   if (!isMet(condition, new Set(fresh.map(({ asset }) => asset)))) return;
-  dag.overdue = (await roomFor(memory, version.spec)) <= 0;
+  dag.overdue = (await roomFor(memory.store, version.spec)) <= 0;
   if (dag.overdue) return;
   const [latest] = await memory.store.runs.list({ dagId, side: false }, { limit: 1, newestFirst: true });
   // No two runs share a logical date, even within a millisecond.

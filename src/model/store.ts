@@ -219,6 +219,8 @@ export interface Leader {
   since: number;
   /** A scheduler's. Commands that see another folder leave the catalog to it. */
   dagsFolder?: string;
+  /** The most tries that it runs at once. */
+  parallelism?: number;
 }
 
 export const DEFAULT_LEADER_TIMEOUT_MS = 30_000;

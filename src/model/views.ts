@@ -161,6 +161,57 @@ export interface BackfillProgress extends BackfillRecord {
   runs: Record<RunState, number>;
 }
 
+/** Where a chain of causes ends. */
+export type RootCause =
+  // How an instance or a run ended.
+  | "succeeded"
+  | "error"
+  | "policy"
+  | "thrown"
+  | "timeout"
+  | "sensor_timeout"
+  | "lost"
+  | "run_halt"
+  | "mark"
+  | "rule"
+  | "branch"
+  | "short_circuit"
+  | "map_source"
+  | "outdated"
+  | "removed"
+  // What it waits for.
+  | "running"
+  | "retry"
+  | "reschedule"
+  | "pool"
+  | "maxActiveTasks"
+  | "maxActiveTisPerDag"
+  | "taskCatchup"
+  | "parallelism"
+  | "in_line"
+  | "paused"
+  | "set_aside"
+  | "no_scheduler"
+  | "no_worker"
+  // Why there is no run.
+  | "next_tick"
+  | "schedule"
+  | "asset"
+  | "import_error";
+
+/** An edit, or a command with what it is for. */
+export interface Fix {
+  advice: string;
+  /** The words after `millrace`. */
+  command: string[] | null;
+}
+
+export interface Why {
+  /** Each is a cause of the nearest line above it with less depth. `root` is set on those that have no further cause. */
+  lines: { depth: number; text: string; root: RootCause | null }[];
+  fixes: Fix[];
+}
+
 export type ChangeTopic = "dags" | "backfills" | "pools" | "assets" | "callbacks" | "audit" | "scheduler";
 
 /** What has changed since the last notice. It holds no data: fetch again what you show. */

@@ -19,7 +19,7 @@ export async function runById(context: Context, dagId: string, runId: string): P
 }
 
 /** The one run whose logical date is at a time, or on a day. An interval's own run comes before side runs. */
-async function runByDate(context: Context, dagId: string, date: string): Promise<RunRecord> {
+export async function runByDate(context: Context, dagId: string, date: string): Promise<RunRecord> {
   const { record } = await findDag(context, dagId);
   const { from, to } = parseDate(date, record.timezone);
   const own = await context.store.runs.list({ dagId, from, to, side: false }, { limit: 4 });

@@ -21,8 +21,9 @@ export interface RunTask<Run extends RunGraph = RunGraph> {
   readonly upstream: Counts;
 }
 
+/** It has holes where the graph holds only a sample of a mapped task, as `why`'s does. */
 export function cellsOf<Run extends RunGraph>(task: RunTask<Run>): Cell<Run>[] {
-  return task.whole === null ? task.indexed : [task.whole, ...task.indexed];
+  return task.whole === null ? task.indexed : [task.whole].concat(task.indexed);
 }
 
 /** One state for all of a task's instances: the one that a downstream task should know about. */

@@ -22,7 +22,7 @@ function unrecovered(run: RunGraph): Cell[] {
   const withRescuer = new Set<TaskNode>();
   const failures: Cell[] = [];
   for (const node of run.graph.nodes.toReversed()) {
-    for (const cell of cellsOf(run.taskAt(node)).toReversed()) {
+    for (const cell of Object.values(cellsOf(run.taskAt(node))).reverse()) {
       const { state, mapIndex } = cell.record;
       const rescuedBy = (below: TaskNode): boolean => {
         const paired = inStep(node, below) ? run.cellAt(below, mapIndex) : null;

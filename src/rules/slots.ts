@@ -1,5 +1,6 @@
 import type { RunRecord } from "../model/runs.ts";
 import type { DagSpec, TaskSpec } from "../model/spec.ts";
+import type { RunFilter, Store } from "../model/store.ts";
 
 /** Slots that a try holds while it is live. Claims with one key share a limit. */
 export type Claim =
@@ -56,6 +57,21 @@ export function describeShortage({ claim, is, size }: Shortage): string {
   if (is === "no_such_pool") return `its pool ${claim.pool} does not exist`;
   if (is === "full") return `its pool ${claim.pool} is full`;
   return `it needs ${claim.slots} of the slots of pool ${claim.pool}, which has ${size}`;
+}
+
+/** How many runs the schedule may make. With a deadline it makes one that has to wait, so that the wait is alerted on. */
+export async function roomFor(
+  store: Pick<Store, "runs">,
+  { id: dagId, maxActiveRuns, deadlineMs }: DagSpec,
+): Promise<number> {
+  const lane = { dagId, backfillId: null, unfinished: true };
+  const room = maxActiveRuns - (await store.runs.count(lane, maxActiveRuns + 1));
+  if (deadlineMs === null) return room;
+  if (room >= 0) return room + 1;
+  // Runs that were cleared or triggered may fill the queue, and must not silence the alert.
+  const own: RunFilter = { dagId, types: ["scheduled", "asset_triggered"] };
+  const [last] = await store.runs.list(own, { limit: 1, newestFirst: true });
+  return Number(last?.state !== "queued" || last.clearNumber > 0);
 }
 
 export function isHeldByPause(run: Pick<RunRecord, "forced">, dag: { paused: boolean }): boolean {

@@ -37,11 +37,6 @@ export interface Session {
   version: string;
 }
 
-export interface Why {
-  lines: { depth: number; text: string }[];
-  fix: string | null;
-}
-
 export type Pool = z.infer<typeof resources.poolReply>;
 export type Variable = z.infer<typeof resources.variableReply>;
 export type Connection = z.infer<typeof resources.connectionReply>;
@@ -105,7 +100,8 @@ export interface Endpoints {
     query: Paging & { task_id?: string; state?: TaskState[] };
     reply: views.RunInstances;
   };
-  "GET /ui/dags/{dag_id}/runs/{run_id}/why": { query: Cell & { task_id?: string }; reply: Why };
+  "GET /ui/dags/{dag_id}/why": { query: { date?: string }; reply: views.Why };
+  "GET /ui/dags/{dag_id}/runs/{run_id}/why": { query: Cell & { task_id?: string }; reply: views.Why };
   "GET /ui/dags/{dag_id}/runs/{run_id}/tasks/{task_id}": { query: Cell; reply: views.CellDetails };
   /** About 1 MiB from `cursor` on (0 for the start), with its ANSI codes. Notices do not cover logs: poll while `live`. */
   "GET /ui/dags/{dag_id}/runs/{run_id}/tasks/{task_id}/logs/{try_number}": {

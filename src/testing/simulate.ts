@@ -11,7 +11,9 @@ import { parseConnection } from "../operations/connection-formats.ts";
 import { findTask } from "../operations/dags.ts";
 import { completeTicks, dateRange, tickFor } from "../operations/schedule.ts";
 import type { SelectionInput } from "../operations/selection.ts";
+import { why } from "../operations/why/why.ts";
 import { timetableOf } from "../rules/timetable.ts";
+import type { AnyTask } from "../sdk/handles.ts";
 import { keyOf, resultsOf } from "./results.ts";
 import { directorOf } from "./script.ts";
 import { Simulation } from "./simulation.ts";
@@ -124,6 +126,12 @@ export async function simulate(dag: unknown, options: Options = {}): Promise<Sim
       ([run, facts], index): SimulatedRun =>
         withMethods(facts, {
           task: ({ taskId }: { taskId: string }) => facts.tasks[findTask(spec, taskId).id] as never,
+          async why(task?: string | AnyTask) {
+            const question = { dagId: spec.id, runId: run.runId, ...tasksOf(spec, task ? [task] : [])?.[0] };
+            const { lines, fixes } = await why(simulation.context, question, "all");
+            const edits = fixes.filter(({ command }) => command === null).map(({ advice }) => advice);
+            return [...lines.map(({ depth, text }) => "  ".repeat(depth) + text), ...edits].join("\n");
+          },
           clear: async (what: ClearOptions = {}) => (await clear(what, [run.runId]))[index] as SimulatedRun,
         }),
     );

@@ -134,6 +134,8 @@ export interface SimulatedRun {
   triggered: TriggeredRun[];
   /** Like `tasks[id]`, with the type of the task's output. */
   task<Handle extends AnyTask>(handle: Handle): SimulatedTask<OutputOf<Handle>>;
+  /** What `millrace why` says of the run, or of one of its tasks, as things stand now. */
+  why(task?: string | AnyTask): Promise<string>;
   /** Clears tasks of this run, lets all that follows happen, and gives the run as it is then. */
   clear(options?: ClearOptions): Promise<SimulatedRun>;
 }

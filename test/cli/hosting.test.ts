@@ -182,7 +182,7 @@ describe("start", () => {
     const { stderr } = await project.ok("start --until-idle");
     const rest = ran(project).filter((line) => !line.startsWith("extract"));
     expect(rest).toEqual(["load 2020-03-01", "load 2020-03-01", "alert 2020-03-01"]);
-    expect(stderr).toMatch(/2020-03-02\S+ is blocked: task "load" waits for "load" in the earlier run/);
+    expect(stderr).toMatch(/2020-03-02\S+ is blocked: load is held by dependsOnPast: load failed in the earlier run/);
 
     const waiting = await project.run("run orders --date 2020-03-03");
     expect(waiting).toMatchObject({ code: 1, stderr: expect.stringContaining("is blocked") });

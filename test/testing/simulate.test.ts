@@ -143,6 +143,9 @@ describe("ranges", () => {
     expect(runs.map(({ state }) => state)).toEqual(["success", "failed", "running", "queued"]);
     expect(runs[2]!.reason).toMatch(/extract.*2026-03-02/);
     expect(runs[3]!.reason).toMatch(/maxActiveRuns/);
+    expect(await runs[2]!.why(d.load)).toMatch(
+      /^load has not started.*\n.*\n {4}extract failed: Error: scripted failure$/,
+    );
     const cleared = await runs.clear({ onlyFailed: true });
     expect(cleared.map(({ state }) => state)).toEqual(Array(4).fill("success"));
     await expect(cleared.clear({ onlyFailed: true })).rejects.toThrow(/Nothing was cleared/);

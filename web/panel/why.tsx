@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import { shellWord } from "../../src/model/shell-word.ts";
 import { onAnything, useApi } from "../api/hooks.ts";
-import type { RunSummary, TaskState } from "../api/types.ts";
+import type { Fix, RunSummary, TaskState } from "../api/types.ts";
 import { onRun, runPath } from "../dag/queries.ts";
 import { CopyButton } from "../parts/controls.tsx";
 
@@ -11,6 +12,21 @@ interface Props {
   state: TaskState;
   /** Shown until the whole answer is there. */
   reason: string | null;
+}
+
+function Advice({ advice, command }: Fix): ReactNode {
+  const line = command && ["millrace", ...command].map(shellWord).join(" ");
+  return (
+    <>
+      <p className="fix">{advice}</p>
+      {line && (
+        <div className="command">
+          <code>{line}</code>
+          <CopyButton text={line} label="Copy the command" />
+        </div>
+      )}
+    </>
+  );
 }
 
 /** The answer of `millrace why`. */
@@ -24,26 +40,17 @@ export function WhyBox({ run, taskId, mapIndex, state, reason }: Props): ReactNo
   );
   const lines = data?.lines ?? (reason === null ? [] : [{ depth: 0, text: reason }]);
   if (plain || lines.length === 0) return null;
-  const [, advice = data?.fix, command] = /^(.*?: )(millrace .+)$/s.exec(data?.fix ?? "") ?? [];
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <section className="why" aria-label="Why" data-state={state} tabIndex={0}>
-      {lines.map(({ depth, text }) => (
-        <p
-          key={`${depth} ${text}`}
-          className={depth > 0 ? "cause" : undefined}
-          style={{ marginLeft: Math.min(depth, 8) * 12 }}
-        >
+      {lines.map(({ depth, text }, index) => (
+        <p key={index} className={depth > 0 ? "cause" : undefined} style={{ marginLeft: Math.min(depth, 8) * 12 }}>
           {text}
         </p>
       ))}
-      {advice && <p className="fix">{advice}</p>}
-      {command && (
-        <div className="command">
-          <code>{command}</code>
-          <CopyButton text={command} label="Copy the command" />
-        </div>
-      )}
+      {data?.fixes.map((fix) => (
+        <Advice key={`${fix.advice} ${fix.command}`} {...fix} />
+      ))}
     </section>
   );
 }

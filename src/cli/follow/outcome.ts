@@ -1,11 +1,13 @@
 import type { Work } from "../../app/waiting.ts";
 import type { CallbackRecord } from "../../model/callbacks.ts";
-import { type InstanceRecord, instanceName, isoTime, type RunRecord } from "../../model/runs.ts";
+import { type InstanceRecord, instanceName, type RunRecord } from "../../model/runs.ts";
 import { findBackfill } from "../../operations/backfills.ts";
-import { type BlockedRun, resumeCommand } from "../../operations/blocked.ts";
+import type { BlockedRun } from "../../operations/blocked.ts";
 import type { Context } from "../../operations/context.ts";
 import { versionOf } from "../../operations/dags.ts";
 import { callbackName, failedCallbacks } from "../../operations/history.ts";
+import { Inquiry } from "../../operations/why/inquiry.ts";
+import { resumeCommand } from "../../operations/why/resume.ts";
 import type { Session } from "../session.ts";
 import { note } from "../terminal.ts";
 import { counted, firstLine, placeText, runLine, showSourceLine, stateCounts } from "../wording.ts";
@@ -50,10 +52,9 @@ async function explainFailures(session: Session, context: Context, work: Work, c
   const [first] = runs;
   const [last] = await store.runs.list({ ...work, states: ["failed"] }, { limit: 1, newestFirst: true });
   if (first === undefined || last === undefined) return;
-  const range = ["-s", isoTime(first.logicalDate), "-e", isoTime(last.logicalDate)];
   note(count > runs.length ? `\n${counted(count - runs.length, "more run")} failed.` : "");
   note("To run what failed again, on the newest code:");
-  note(["bold", `  ${session.suggest(...resumeCommand(first, count === 1 ? undefined : range))}`]);
+  note(["bold", `  ${session.suggest(...(await resumeCommand(new Inquiry(context), first, last)))}`]);
 }
 
 /** Says how the work has ended, and resolves to whether all of it succeeded. */

@@ -1,12 +1,10 @@
-import { YAML_DAG } from "../../model/bundle-code.ts";
 import type { Finding } from "../../model/findings.ts";
-import { snakeCase } from "../../model/snake-case.ts";
 import type { DagSpec, TaskSpec } from "../../model/spec.ts";
 import { graphOf } from "../dag-graph.ts";
 import { listNames } from "../phrases.ts";
 import { deadTasks } from "./dead-tasks.ts";
 import { branchTargetRemarks, type PoolSizes, poolRemarks, templateRemarks } from "./name-remarks.ts";
-import type { Remark, Spell } from "./remark.ts";
+import { type Remark, type Spell, spellingOf } from "./remark.ts";
 import { retryRemarks } from "./retry-remarks.ts";
 
 function* scheduleRemarks(dag: DagSpec, spell: Spell): Generator<Remark> {
@@ -59,7 +57,7 @@ const knownDead = new WeakMap<DagSpec, Remark[]>();
 /** What is wrong with a DAG that loads, errors first. */
 export function lint(dag: DagSpec, pools: PoolSizes): Finding[] {
   const graph = graphOf(dag);
-  const spell: Spell = YAML_DAG.test(dag.place?.file ?? "") ? snakeCase : (option) => option;
+  const spell = spellingOf(dag);
   const dead = knownDead.get(dag) ?? deadTasks(graph, spell);
   knownDead.set(dag, dead);
   const remarks = [

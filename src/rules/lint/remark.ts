@@ -1,5 +1,7 @@
+import { YAML_DAG } from "../../model/bundle-code.ts";
 import type { Finding, FindingCode } from "../../model/findings.ts";
-import type { TaskSpec } from "../../model/spec.ts";
+import { snakeCase } from "../../model/snake-case.ts";
+import type { DagSpec, TaskSpec } from "../../model/spec.ts";
 
 /** What one lint rule says of a task, or of the whole DAG. Tasks with the same remark share a finding. */
 export interface Remark {
@@ -12,3 +14,7 @@ export interface Remark {
 
 /** An option's name as the DAG's file spells it. */
 export type Spell = (option: string) => string;
+
+export function spellingOf(dag: DagSpec): Spell {
+  return YAML_DAG.test(dag.place?.file ?? "") ? snakeCase : (option) => option;
+}

@@ -8,6 +8,7 @@ import { maskerFor } from "../../operations/masking.ts";
 import { codeOf, homeOf, structureOf } from "../../operations/overview.ts";
 import { runById } from "../../operations/runs.ts";
 import { findInstance, findTry, readLog } from "../../operations/tries.ts";
+import { why } from "../../operations/why/why.ts";
 import { listWorkers } from "../../operations/workers.ts";
 import { count, many } from "../listing.ts";
 import { route } from "../route.ts";
@@ -90,6 +91,25 @@ export const uiViewRoutes = [
       const run = await runById(context, params.dag_id, params.run_id);
       return { run: { ...run, conf: await maskerFor(context)(run.conf) }, offset: await gridOffset(context, run) };
     },
+  ),
+  route(
+    "GET /ui/dags/{dag_id}/why",
+    {
+      role: "Viewer",
+      summary: "Why a DAG has no run for a date, or no new one",
+      query: z.object({ date: z.string().optional() }),
+    },
+    ({ context, params, query }) => why(context, { dagId: params.dag_id, date: query.date }),
+  ),
+  route(
+    "GET /ui/dags/{dag_id}/runs/{run_id}/why",
+    {
+      role: "Viewer",
+      summary: "Why a run or a task is in its state",
+      query: cell.extend({ task_id: z.string().optional() }),
+    },
+    ({ context, params, query }) =>
+      why(context, { dagId: params.dag_id, runId: params.run_id, taskId: query.task_id, mapIndex: query.map_index }),
   ),
   route(
     "GET /ui/dags/{dag_id}/runs/{run_id}/instances",
