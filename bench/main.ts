@@ -14,10 +14,14 @@ const USUAL: Suites = {
   mapping: () => import("./suites/mapping.ts"),
   shapes: () => import("./suites/shapes.ts"),
   cluster: () => import("./suites/cluster.ts"),
+  web: () => import("./suites/web.ts"),
+  testing: () => import("./suites/testing.ts"),
 };
 /** Minutes each, so they run only by name. */
 const LONG: Suites = {
   soak: () => import("./suites/soak.ts"),
+  files: () => import("./suites/files.ts"),
+  history: () => import("./suites/history.ts"),
 };
 const SUITES = { ...USUAL, ...LONG };
 const PEERS = ["airflow", "dbos"];

@@ -59,8 +59,17 @@ export class Project {
 
   /** Runs a command to its end, which must be a success, and gives what it printed. */
   async cli(...args: string[]): Promise<string> {
-    const options = { cwd: this.dir, env: this.env, maxBuffer: Infinity };
-    return (await promisify(execFile)(process.execPath, [CLI, ...args], options)).stdout;
+    return (await this.#execute(args)).stdout;
+  }
+
+  /** The same for a line of words, with what it said on standard error too. */
+  readonly said = async (line: string): Promise<string> => {
+    const { stdout, stderr } = await this.#execute(line.split(" "));
+    return stdout + stderr;
+  };
+
+  #execute(args: string[]): Promise<{ stdout: string; stderr: string }> {
+    return promisify(execFile)(process.execPath, [CLI, ...args], { cwd: this.dir, env: this.env, maxBuffer: Infinity });
   }
 
   /** Starts a command that stays, and resolves once it has printed `ready`. */
@@ -111,9 +120,14 @@ export class Project {
     return ms;
   }
 
+  /** Ends its services. */
+  async stop(): Promise<void> {
+    for (const child of this.#children) if (child.kill("SIGINT")) await once(child, "close");
+  }
+
   async close(): Promise<void> {
     await (await this.#app)?.close();
-    for (const child of this.#children) if (child.kill("SIGINT")) await once(child, "close");
+    await this.stop();
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 }
