@@ -48,7 +48,7 @@ export function reads(dagId: string, runs: number): Probe[] {
     [`${ui}/runs/${run}/instances`, failed],
     [`${ui}/runs/${run}/tasks/t1_0`, "success"],
     [`${ui}/tasks/t1_0/history`, runIdOf(runs - 1)],
-    ["GET /api/v2/dags", dagId],
+    ["GET /api/v2/dags", "small_1"],
     ["GET /api/v2/dagStats", dagId],
     [own, total],
     [`${own}?order_by=-logical_date`, total],

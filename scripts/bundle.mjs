@@ -6,7 +6,7 @@ import manifest from "../package.json" with { type: "json" };
  * Into one flat folder, so that any chunk finds an entry beside itself. Libraries that are only
  * development dependencies are bundled in: loading them file by file is most of a command's time.
  */
-export function bundleForNode(entryPoints, outdir) {
+export function bundleForNode(entryPoints, outdir, unbundled = []) {
   return build({
     absWorkingDir: join(import.meta.dirname, ".."),
     entryPoints,
@@ -16,7 +16,7 @@ export function bundleForNode(entryPoints, outdir) {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter((name) => name !== "zod"),
+    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter((name) => name !== "zod").concat(unbundled),
     banner: {
       js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
     },
