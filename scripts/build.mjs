@@ -2,15 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { bundleForNode } from "./bundle.mjs";
+import { bundleDist } from "./bundle-dist.mjs";
 import { writeDagSchema } from "./dag-schema.mjs";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
 
-const entries = {
-  index: "src/sdk/index.ts",
-  testing: "src/testing/index.ts",
+const libraries = { index: "src/sdk/index.ts", testing: "src/testing/index.ts" };
+const programs = {
   cli: "src/cli/main.ts",
   runner: "src/runner/main.ts",
   "log-writer": "src/store/sqlite/log-writer.ts",
@@ -19,13 +18,10 @@ const entries = {
 
 // Chunks are named by their hashes, so old ones would pile up.
 for (const name of existsSync(dist) ? readdirSync(dist) : []) {
-  if (name.endsWith(".js")) rmSync(join(dist, name));
+  if (/\.c?js$/.test(name)) rmSync(join(dist, name));
 }
 
-await bundleForNode(
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file)))),
-  dist,
-);
+await bundleDist({ libraries, programs }, dist);
 chmodSync(join(dist, "cli.js"), 0o755);
 
 if (!process.argv.includes("--code")) {

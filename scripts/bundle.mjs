@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 
-/**
- * Into one flat folder, so that any chunk finds an entry beside itself. Libraries that are only
- * development dependencies are bundled in: loading them file by file is most of a command's time.
- */
+/** The other libraries are bundled in: loading them file by file is most of a command's time. */
+export const EXTERNAL = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+  (name) => name !== "zod",
+);
+
+/** For the project's own tools. Into one flat folder, so that any chunk finds an entry beside itself. */
 export function bundleForNode(entryPoints, outdir, unbundled = []) {
   return build({
     absWorkingDir: join(import.meta.dirname, ".."),
@@ -16,7 +18,7 @@ export function bundleForNode(entryPoints, outdir, unbundled = []) {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter((name) => name !== "zod").concat(unbundled),
+    external: [...EXTERNAL, ...unbundled],
     banner: {
       js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
     },

@@ -1,4 +1,7 @@
-#!/usr/bin/env node
 import { runCli } from "./program.ts";
 
-process.exitCode = await runCli(process.argv.slice(2));
+// Stands if the process runs out of work before the command has ended.
+process.exitCode = 1;
+void runCli(process.argv.slice(2)).then((status) => {
+  process.exitCode = status;
+});
