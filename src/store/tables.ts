@@ -6,6 +6,7 @@ import type { AssetEventRecord, AuditRecord, BackfillRecord, PoolRecord } from "
 import type { InstanceKey, InstanceRecord, RunRecord, TryKey, TryRecord } from "../model/runs.ts";
 import type { Leader, OutputRecord } from "../model/store.ts";
 import { bytes, flag, integer, json, nullable, packed, safeText, serial, text, time } from "./columns.ts";
+import { MAY_HOLD_FAILURES } from "./search/run-sources.ts";
 import { Table } from "./table.ts";
 
 export * from "./remote-tables.ts";
@@ -49,6 +50,7 @@ export const runs = new Table<RunRecord>(
       runs_by_date: "(logical_date, key)",
       runs_by_state: "(state, dag_id, backfill_id, logical_date, key)",
       runs_unfinished: "(dag_id, logical_date, key) where end_date is null",
+      runs_with_failures: `(dag_id, key) where ${MAY_HOLD_FAILURES}`,
       runs_forced: "(dag_id, state, logical_date, key) where forced = 1",
       runs_of_backfill: "(backfill_id, state, logical_date, key) where backfill_id > 0",
     },

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { Store } from "../../src/model/store.ts";
 import { commit, instance, loaded, run } from "./samples.ts";
 
-const STATES = ["success", "failed", "skipped", "running", "none"] as const;
+const STATES = ["success", "failed", "skipped", "upstream_failed", "running", "none"] as const;
 
 /** Twelve runs of two DAGs. Every fourth is unfinished, and the others have true totals. */
 function history() {
@@ -18,7 +18,7 @@ function history() {
     const instances = cells.map(([taskId, mapIndex], at) =>
       instance(key, taskId, {
         mapIndex,
-        state: STATES[(key * (at + 1)) % (key % 4 === 0 ? 5 : 3)],
+        state: key === 7 ? STATES[3] : STATES[(key * (at + 1)) % (key % 4 === 0 ? 6 : key % 5 === 0 ? 4 : 3)],
         startDate: (key + at) % 3 === 0 ? null : (key * 7 + at) % 10,
       }),
     );

@@ -81,11 +81,14 @@ export async function searchTable<T extends object, Field extends string>(
   columns: Columns<Field>,
   key: NoInfer<Field>,
   search: Search<Field>,
+  /** Gives the matching rows in an order that is quicker to sort. */
+  presorted?: (order: Search<Field>["order"], conditions: Sql[]) => Sql | undefined,
 ): Promise<Found<T>> {
-  const matching = sql`from ${raw(table.name)} ${where(...conditionsOf(search.where, columns))}`;
+  const conditions = conditionsOf(search.where, columns);
+  const matching = sql`${raw(table.name)} ${where(...conditions)}`;
   const order = orderBy(search.order, columns, [key]);
   // Only keys are sorted: whole rows took five times as long.
-  const page = sql`select ${raw(columns[key])} ${matching} ${order} ${paged(search)}`;
+  const page = sql`select ${raw(columns[key])} from ${presorted?.(search.order, conditions) ?? matching} ${order} ${paged(search)}`;
   const records = await table.read(db, sql`where ${raw(columns[key])} in (${page}) ${order}`);
-  return withTotal(db, records, search, sql`select count(*) as total ${matching}`);
+  return withTotal(db, records, search, sql`select count(*) as total from ${matching}`);
 }

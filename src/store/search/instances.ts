@@ -6,6 +6,7 @@ import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import { instances, runs } from "../tables.ts";
 import { conditionsOf, orderBy, withTotal } from "./clauses.ts";
 import { OF_INSTANCE, OF_RUN } from "./columns.ts";
+import { latestFirst, runsThatMayHold } from "./run-sources.ts";
 
 const HAS_OUTPUT = raw(`exists (select 1 from outputs where outputs.run_key = instances.run_key
   and outputs.task_id = instances.task_id and outputs.map_index = instances.map_index)`);
@@ -27,30 +28,37 @@ export async function searchInstances(
   search: Search<InstanceField>,
   withOutput: boolean,
 ): Promise<Found<InstanceInRun>> {
-  const ofRun = conditionsOf<InstanceField>(search.where, OF_RUN);
   const ofInstance = [...conditionsOf<InstanceField>(search.where, OF_INSTANCE), ...(withOutput ? [HAS_OUTPUT] : [])];
   const wanted = search.where.state?.oneOf;
   const states = TASK_STATES.filter((state) => wanted?.includes(state) ?? true);
   const mayHold = wanted && sql`(not ${raw(COUNTED)} or ${totalIn(states)} > 0)`;
+  const ofRun = conditionsOf<InstanceField>(search.where, OF_RUN);
+  const { dagId, runId, runKey } = search.where;
+  const few = !runId?.oneOf && !runKey?.oneOf && runsThatMayHold(states, conditionsOf({ dagId }, OF_RUN));
+  if (few) ofRun.push(sql`runs.key in (${few})`);
+  // Without statistics, SQLite would rather go through all of a DAG's runs than look these up.
+  const ownRuns = byDialect({ sqlite: raw(few ? "runs not indexed" : "runs"), postgres: raw("runs") });
   // SQLite keeps the order of a cross join.
-  const joined = (...conditions: (Sql | false)[]): Sql =>
-    sql`runs ${byDialect({ sqlite: raw("cross"), postgres: raw("") })} join instances on instances.run_key = runs.key
+  const joined = (source: Sql, ...conditions: (Sql | false)[]): Sql =>
+    sql`${source} ${byDialect({ sqlite: raw("cross"), postgres: raw("") })} join instances on instances.run_key = runs.key
       ${where(mayHold, ...ofInstance, ...conditions)}`;
 
   function page(order: Search<InstanceField>["order"], more: Sql | false = false): Promise<InstanceRecord[]> {
     // A list of keys is walked in their order, so the search ends with the page. An index on the DAG has another order.
-    const byKey = ofRun.length > 0 && order.every(({ field }) => field === "runKey");
+    const byKey = !few && ofRun.length > 0 && order.every(({ field }) => field === "runKey");
     const inRuns = byKey ? [sql`runs.key in (select key from runs ${where(...ofRun)})`] : ofRun;
+    const presorted = !few && latestFirst(order, ofRun);
+    const matching = presorted ? joined(presorted, more) : joined(ownRuns, ...inRuns, more);
     const ordered = orderBy(order, { ...OF_RUN, ...OF_INSTANCE }, ["runKey", "taskId", "mapIndex"]);
-    return instances.readFrom(db, sql`${joined(...inRuns, more)} ${ordered} ${paged(search)}`);
+    return instances.readFrom(db, sql`${matching} ${ordered} ${paged(search)}`);
   }
 
   function counting(): Sql {
     if (ofRun.length + ofInstance.length === 0) return raw("select count(*) as total from instances");
-    if (ofInstance.length > (wanted ? 1 : 0)) return sql`select count(*) as total from ${joined(...ofRun)}`;
+    if (ofInstance.length > (wanted ? 1 : 0)) return sql`select count(*) as total from ${joined(ownRuns, ...ofRun)}`;
     const read = sql`select count(*) from instances ${where(raw("run_key = runs.key"), ...ofInstance)}`;
     return sql`select cast(sum(case when ${raw(COUNTED)} then ${totalIn(states)} else (${read}) end) as bigint) as total
-      from runs ${where(...ofRun)}`;
+      from ${ownRuns} ${where(...ofRun)}`;
   }
 
   // Airflow's default order. Where unmapped instances fill the page, their key gives it, and nothing is sorted.

@@ -7,12 +7,13 @@ import { cellReader } from "./cells.ts";
 import { conditionsOf, searchTable } from "./clauses.ts";
 import { ASSET_EVENT_COLUMNS, AUDIT_COLUMNS, RUN_COLUMNS } from "./columns.ts";
 import { searchInstances } from "./instances.ts";
+import { latestFirst } from "./run-sources.ts";
 
 type RecentRow = Omit<RecentRun, "totals"> & { dagId: string; key: number; totals: string | null };
 
 export function searchStore(db: Reader): SearchStore {
   return {
-    runs: (search) => searchTable(db, runs, RUN_COLUMNS, "key", search),
+    runs: (search) => searchTable(db, runs, RUN_COLUMNS, "key", search, latestFirst),
     instances: (search, withOutput = false) => searchInstances(db, search, withOutput),
     audit: (search) => searchTable(db, audit, AUDIT_COLUMNS, "id", search),
     assetEvents: (search) => searchTable(db, assetEvents, ASSET_EVENT_COLUMNS, "id", search),
