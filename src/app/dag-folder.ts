@@ -16,6 +16,7 @@ function syncOptions(app: App): SyncOptions {
     dagsFolder: app.settings.dags,
     catalog: app.store.catalog,
     describe: async (bundle) => (await app.pool()).describe(bundle),
+    warmUp: async () => (await app.pool()).warmUp("describe"),
     clock: systemClock,
     limits: limitsOf(app.settings),
     pausedByDefault: app.settings.pausedByDefault,

@@ -14,6 +14,8 @@ export interface SyncOptions {
   dagsFolder: string;
   catalog: CatalogStore;
   describe: Describe;
+  /** Called before files are bundled, so that the process that describes them can start meanwhile. */
+  warmUp?(): Promise<void>;
   clock: Clock;
   limits: Limits;
   pausedByDefault: boolean;

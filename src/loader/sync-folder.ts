@@ -3,6 +3,7 @@ import { type FolderChanges, findChanges, type SyncOptions } from "./folder-chan
 /** Resolves to whether DAGs, listeners or problems differ from before. */
 export async function applyChanges(changes: FolderChanges, options: SyncOptions): Promise<boolean> {
   if (changes.toLoad.length > 0 || changes.removed.length > 0) {
+    if (changes.toLoad.length > 0) await options.warmUp?.();
     const { storeChanges } = await import("./store-changes.ts");
     return storeChanges(changes, options);
   }

@@ -68,9 +68,9 @@ export class ProcessPool {
     return this.#tries.processCount + this.#callbacks.processCount + this.#loading.processCount;
   }
 
-  /** Starts a process for a try that is about to come. */
-  warmUp(): void {
-    this.#tries.warmUp();
+  /** Starts a process for a job that is about to come. */
+  warmUp(kind: "try" | "describe" = "try"): void {
+    (kind === "try" ? this.#tries : this.#loading).warmUp();
   }
 
   /** `started` is called when the try is handed to a process, which may be before this returns. */

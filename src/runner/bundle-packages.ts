@@ -1,6 +1,7 @@
 import { createRequire, Module } from "node:module";
 import { fileURLToPath } from "node:url";
 import { messageOf, UserError } from "../model/errors.ts";
+import { lazy } from "../model/lazy.ts";
 import { didYouMean } from "../model/nearest-name.ts";
 
 export type Namespace = Record<string, unknown>;
@@ -41,13 +42,13 @@ function missingPackage(error: unknown, specifier: string): string | undefined {
 
 /** `millrace` is always this installation. Other packages are the project's, as seen from `filename`. */
 export function packagesFor(filename: string, sdk: Namespace): Packages {
-  const projectImport = importFrom(filename);
+  const projectImport = lazy(() => importFrom(filename));
   const projectRequire = createRequire(filename);
 
   const load: Import = async (specifier, options) => {
     if (specifier === "millrace") return sdk;
     try {
-      return await projectImport(specifier, options);
+      return await projectImport()(specifier, options);
     } catch (error) {
       const name = missingPackage(error, specifier);
       if (name === undefined) throw error;

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { App } from "../app/app.ts";
 import { baseUrlOf, type Settings } from "../app/settings.ts";
 import { messageOf, UserError } from "../model/errors.ts";
+import { lazy } from "../model/lazy.ts";
 import { nobodyCanSignIn, signInLink } from "../operations/tokens.ts";
 import { EngineMetrics } from "./metrics/engine-metrics.ts";
 
@@ -42,13 +43,14 @@ export async function startServer(app: App): Promise<RunningServer> {
   const metrics = new EngineMetrics();
   const closing = new AbortController();
   // The routes and their libraries cost time and memory that a scheduler nobody looks at should not pay.
-  let routes: Promise<RequestListener> | undefined;
+  const loadRoutes = lazy(() =>
+    import("./wire-routes.ts").then(({ wireRoutes }) => wireRoutes(app, metrics, closing.signal)),
+  );
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS },
     (request, response) => {
-      routes ??= import("./wire-routes.ts").then(({ wireRoutes }) => wireRoutes(app, metrics, closing.signal));
       response.once("finish", () => closing.signal.aborted && server.closeIdleConnections());
-      routes
+      loadRoutes()
         .then((answer) => answer(request, response))
         .catch((error) => {
           app.report(`The web server cannot answer: ${messageOf(error)}`);
@@ -71,7 +73,11 @@ export async function startServer(app: App): Promise<RunningServer> {
   const url = baseUrlOf(app.settings);
   try {
     const context = app.context();
-    return { url, close, signInUrl: (await nobodyCanSignIn(context)) ? await signInLink(context, url) : undefined };
+    if (!(await nobodyCanSignIn(context))) return { url, close };
+    const signInUrl = await signInLink(context, url);
+    // Someone is about to follow it, and this thread is idle while others load the DAGs. A failure shows at that request.
+    setImmediate(() => loadRoutes().catch(() => {}));
+    return { url, close, signInUrl };
   } catch (error) {
     await close();
     throw error;

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { UserError } from "../../model/errors.ts";
+import { lazy } from "../../model/lazy.ts";
 import type { Connection } from "../context.ts";
 import { FailTask } from "../endings.ts";
-import { lazy } from "../lazy.ts";
 import type { SqlStatement } from "../quoting/sql.ts";
 import { storable } from "../storable.ts";
 import type { KindCall } from "../task-kind.ts";

@@ -1,5 +1,5 @@
+import { lazy } from "../../model/lazy.ts";
 import { carryFile } from "../carried-files.ts";
-import { lazy } from "../lazy.ts";
 import { taskKind } from "../task-kind.ts";
 
 /** The options of `sql`. It needs one of `connection` and `database`. */
