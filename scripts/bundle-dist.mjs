@@ -3,6 +3,12 @@ import { join } from "node:path";
 import { build } from "rolldown";
 import { EXTERNAL } from "./bundle.mjs";
 
+/** An imported timer stays the real one when a test fakes the timers later, as it does in an ES module. */
+const realTimers = {
+  name: "real-timers",
+  renderChunk: (code) => code.replace(/^(let \S+ = )(require\("node:timers(\/promises)?"\));$/gm, "$1{ ...$2 };"),
+};
+
 /** The ES module by which an entry is imported or run. */
 function moduleFor({ fileName, exports }, isLibrary) {
   const loaded = `createRequire(import.meta.url)("./${fileName}");`;
@@ -21,6 +27,7 @@ export async function bundleDist({ libraries, programs }, dir) {
     platform: "node",
     external: (id) => EXTERNAL.some((name) => id === name || id.startsWith(`${name}/`)),
     transform: { target: "node20.19" },
+    plugins: [realTimers],
     checks: { ineffectiveDynamicImport: false },
     output: {
       dir,
