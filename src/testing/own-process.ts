@@ -35,7 +35,9 @@ class Job implements TryHost {
   readonly dagsFolder: string;
   readonly limits: Limits;
   readonly write: (text: string) => void;
-  readonly controller = new AbortController();
+  /** Its signal is made when it is first read, which is too dear to do for every try. */
+  readonly #controller = new AbortController();
+  aborted = false;
   notes: TryNotes | undefined;
   cancelWait = (): void => {};
 
@@ -47,7 +49,12 @@ class Job implements TryHost {
   }
 
   get signal(): AbortSignal {
-    return this.controller.signal;
+    return this.#controller.signal;
+  }
+
+  abort(reason: DOMException): void {
+    this.aborted = true;
+    this.#controller.abort(reason);
   }
 
   note(notes: TryNotes): void {
@@ -102,7 +109,7 @@ export class OwnProcess implements Executor {
   adopt(): void {}
 
   stop(token: string, reason: string): void {
-    this.#jobs.get(token)?.controller.abort(new DOMException(reason, "AbortError"));
+    this.#jobs.get(token)?.abort(new DOMException(reason, "AbortError"));
     this.#finish(token, { kind: "stopped", started: true });
   }
 
@@ -149,7 +156,7 @@ export class OwnProcess implements Executor {
     const timer = limitMs < LONGEST_TIMER_MS ? setTimeout(overdue, limitMs) : undefined;
     void outcome.then((result) => {
       clearTimeout(timer);
-      if (!job.signal.aborted) this.#finish(request.token, result);
+      if (!job.aborted) this.#finish(request.token, result);
       release();
     });
   }
@@ -161,7 +168,7 @@ export class OwnProcess implements Executor {
     job.cancelWait = clock.after(request.timeoutMs, async () => {
       const release = this.#hold();
       const reason = new DOMException(message, "TimeoutError");
-      job.controller.abort(reason);
+      job.abort(reason);
       const decision = await decideOnTimeout(loaded, request, job, reason);
       this.#finish(request.token, {
         kind: "failed",

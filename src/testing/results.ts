@@ -27,11 +27,10 @@ function tryOf({ state, tryNumber, reason, report, startDate, endDate }: TryReco
 
 function taskOf(instance: InstanceRecord, earlier: TryRecord[], output: unknown, log: string): SimulatedTask {
   const { checks = [], rendered = {}, window } = instance.report ?? {};
-  const latest = tryOf(instance);
   const tries = earlier.map(tryOf);
-  if (instance.tryNumber > (earlier.at(-1)?.tryNumber ?? 0)) tries.push(latest);
+  if (instance.tryNumber > (earlier.at(-1)?.tryNumber ?? 0)) tries.push(tryOf(instance));
   const sinceLastSuccess = window === undefined ? null : dataInterval(window.start, window.end);
-  return { ...latest, output, tries, instances: [], checks, rendered, sinceLastSuccess, log };
+  return Object.assign(tryOf(instance), { output, tries, instances: [], checks, rendered, sinceLastSuccess, log });
 }
 
 /** The instance in the most telling state speaks for all. */

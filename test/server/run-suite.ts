@@ -115,6 +115,8 @@ export function runSuite(tour: { api: Client; project: Project }): void {
     expect(await get(`${TASKS}/copy/1`)).toMatchObject({ state: "success", queue: "disk" });
     expect(await tour.api.refusal(`GET ${TASKS}/copy`)).toMatch(/^404 .*map indexes 0 to 2/);
     expect(column((await get(`${TASKS}/load/tries`)).task_instances, "try_number")).toEqual([1, 2]);
+    expect(await get(`${TASKS}/load/dependencies`)).toEqual({ dependencies: [] });
+    expect(await get(`${TASKS}/copy/2/dependencies`)).toEqual({ dependencies: [] });
     expect(await get(`${TASKS}/load/tries/1`)).toMatchObject({ state: "failed" });
     expect(await get(`${TASKS}/copy/2/tries`)).toMatchObject({
       total_entries: 1,

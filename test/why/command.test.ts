@@ -28,9 +28,15 @@ To run what failed again, on the newest code:
   const server = project.spawn("start --no-scheduler");
   const [url] = await server.says(/http:\/\/127\.0\.0\.1:\d+/);
   const get = async (path: string) =>
-    (await fetch(`${url}/ui/dags/orders/${path}`, { headers: { authorization: `Bearer ${token}` } })).json();
-  expect(await get("runs/one/why?task_id=report")).toEqual(await project.json("why orders report -r one"));
-  expect(await get("why?date=2020-01-01")).toMatchObject({ lines: [{ root: "schedule" }] });
+    (await fetch(`${url}/${path}`, { headers: { authorization: `Bearer ${token}` } })).json();
+  expect(await get("ui/dags/orders/runs/one/why?task_id=report")).toEqual(
+    await project.json("why orders report -r one"),
+  );
+  expect(await get("ui/dags/orders/why?date=2020-01-01")).toMatchObject({ lines: [{ root: "schedule" }] });
+  await project.ok("tasks clear orders --run-id one -t report --yes");
+  expect(await get("api/v2/dags/orders/dagRuns/one/taskInstances/report/dependencies")).toMatchObject({
+    dependencies: [{ name: "waiting" }, { name: "no_scheduler", reason: "no scheduler is running" }],
+  });
 
   rmSync(project.path("broken"));
   await project.ok(/millrace (tasks clear .*)/.exec(stdout)![1]!);

@@ -3,6 +3,7 @@ import type { InstanceInRun } from "../../model/search.ts";
 import type { Context } from "../../operations/context.ts";
 import { runById } from "../../operations/runs.ts";
 import { findInstance, findTry, triesOf } from "../../operations/tries.ts";
+import { why } from "../../operations/why/why.ts";
 import { type Call, route } from "../route.ts";
 import { collection } from "../schemas/fields.ts";
 import { instanceReply, tryReply } from "../schemas/runs.ts";
@@ -48,12 +49,33 @@ async function getTry(
   return form(found, await findTry(call.context, found.instance, call.params.task_try_number));
 }
 
+const dependencies = z.object({ dependencies: z.array(z.object({ name: z.string(), reason: z.string() })) });
+
+/** The lines of `why`, for an instance that has yet to start. */
+async function getDependencies(call: InstanceCall): Promise<z.output<typeof dependencies>> {
+  const { run, instance } = await instanceAt(call);
+  if (instance.state !== "none" && instance.state !== "scheduled") return { dependencies: [] };
+  const { taskId, mapIndex } = instance;
+  const { lines } = await why(call.context, { dagId: run.dagId, runId: run.runId, taskId, mapIndex });
+  return { dependencies: lines.map(({ root, text }) => ({ name: root ?? "waiting", reason: text })) };
+}
+
 export const instanceRoutes = [
   route(`GET ${INSTANCE}`, { role: "Viewer", summary: "Get a task instance", reply: instanceReply }, getInstance),
   route(
     `GET ${INSTANCE}/{map_index}`,
     { role: "Viewer", summary: "Get a mapped instance", reply: instanceReply },
     getInstance,
+  ),
+  route(
+    `GET ${INSTANCE}/dependencies`,
+    { role: "Viewer", summary: "List what keeps an instance from starting", query: atIndex, reply: dependencies },
+    getDependencies,
+  ),
+  route(
+    `GET ${INSTANCE}/{map_index}/dependencies`,
+    { role: "Viewer", summary: "List what keeps a mapped instance from starting", reply: dependencies },
+    getDependencies,
   ),
   route(
     `GET ${INSTANCE}/tries`,
