@@ -32,7 +32,8 @@ function openTry(memory: Memory, { record }: ActiveCell): void {
   record.tryNumber++;
   record.queuedAt = memory.now;
   record.startDate = record.report = null;
-  if (record.ledger?.reschedules !== undefined) record.ledger = { ...record.ledger, reschedules: undefined };
+  if (record.ledger?.reschedules !== undefined)
+    record.ledger = { ...record.ledger, reschedules: undefined, policyReschedules: undefined };
 }
 
 /** `scheduled` to `queued`. The try is sent once this is committed. */

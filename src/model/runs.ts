@@ -112,6 +112,8 @@ export interface Ledger {
   lostReruns?: number;
   /** Within the current try. */
   reschedules?: number;
+  /** Those of them that its retry policy granted. A sensor's pokes do not use up `maxReschedules`. */
+  policyReschedules?: number;
   /** A sensor's timeout counts from here. */
   firstPokeAt?: number;
   /** How often `--reset-once` has renewed its idempotency key. */

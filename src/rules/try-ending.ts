@@ -62,7 +62,7 @@ function rescheduleRefusal(decision: PolicyDecision, { instance, now }: Circumst
   if (maxReschedules === undefined && rescheduleTimeoutMs === undefined) {
     return "not rescheduled: the policy gave neither maxReschedules nor rescheduleTimeout";
   }
-  if (maxReschedules !== undefined && (instance.ledger?.reschedules ?? 0) >= maxReschedules) {
+  if (maxReschedules !== undefined && (instance.ledger?.policyReschedules ?? 0) >= maxReschedules) {
     return `maxReschedules of ${maxReschedules} reached`;
   }
   if (rescheduleTimeoutMs !== undefined && now - (instance.startDate ?? now) >= rescheduleTimeoutMs) {
@@ -83,7 +83,9 @@ function byPolicy(error: string, cause: Cause, decision: PolicyDecision, circums
     case "reschedule": {
       const refusal = rescheduleRefusal(decision, circumstances);
       if (refusal === undefined) {
-        return reschedule(what, decision.retryDelayMs ?? circumstances.task.retryDelayMs, circumstances);
+        const ending = reschedule(what, decision.retryDelayMs ?? circumstances.task.retryDelayMs, circumstances);
+        const policyReschedules = (circumstances.instance.ledger?.policyReschedules ?? 0) + 1;
+        return { ...ending, ledger: { ...ending.ledger, policyReschedules } };
       }
       const retryReason = decision.reason === undefined ? refusal : `${decision.reason}; ${refusal}`;
       return { ...retryOrFail(`${what}; ${refusal}`, cause, circumstances), retryReason };

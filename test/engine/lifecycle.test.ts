@@ -157,6 +157,16 @@ describe("sensors", () => {
     expect([await rig.states(), rig.ran().length]).toEqual([{ wait: "failed" }, 3]);
   });
 
+  test("do not spend their policy's maxReschedules on pokes", async () => {
+    const decision = { action: "reschedule", maxReschedules: 1, retryDelayMs: 1000 } as const;
+    const outcomes: any[] = [{ kind: "not_ready" }, { ...fail, decision }, { ...fail, decision }];
+    const rig = await openRig(dagSpec({ wait: sensor(false) }), ({ reschedules = 0 }) => outcomes[reschedules]);
+    await rig.run();
+    await rig.pass("3m");
+    expect(rig.ran()).toHaveLength(3);
+    expect((await rig.instances()).wait?.reason).toContain("maxReschedules of 1 reached");
+  });
+
   test("softFail skips one that is never true, but not one that throws", async () => {
     const spec = dagSpec({ never: sensor(true), throws: sensor(true) });
     const rig = await openRig(spec, ({ taskId }) => (taskId === "never" ? { kind: "not_ready" } : fail));
