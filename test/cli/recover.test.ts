@@ -146,3 +146,22 @@ test("a posted asset event starts its DAG, and a callback that throws changes no
   });
   expect((await project.ok(`callbacks logs ${failed.id}`)).stdout).toContain("paging");
 });
+
+test("an anchored pattern clears the tasks that it fits, and previous() passes a skip in a green run", async () => {
+  const project = createProject({
+    "dags/three.ts": `${PRELUDE}
+      import { SkipTask } from "millrace";
+      export const three = dag("three", { schedule: "@daily", maxActiveRuns: 1 });
+      three.empty("load_a");
+      three.empty("reload_a");
+      three.task("load_b", async ({ ds, previous }) => {
+        if (ds === "2020-03-02") throw new SkipTask("nothing new");
+        ran(ds + " after " + (await previous({ state: "success" }))?.run.ds);
+      });`,
+  });
+  await project.ok("run three -s 2020-03-01 -e 2020-03-03");
+  expect(takeRan(project)).toEqual(["2020-03-01 after undefined", "2020-03-03 after 2020-03-01"]);
+  await project.ok("tasks clear three -t ^load_.$ --date 2020-03-03 --yes");
+  const rows = await project.json("tasks states-for-dag-run three 2020-03-03");
+  expect(rows.filter(({ state }) => state === "none").map((row) => row.task_id)).toEqual(["load_a", "load_b"]);
+});

@@ -25,6 +25,7 @@ const DAG = `
     fs.writeFileSync(marker, String(process.pid));
     const start = { instance, tryNumber, overlaps, pid: process.pid, worker: process.ppid };
     fs.appendFileSync(runId + "/starts", JSON.stringify(start) + "\\n");
+    console.log("try " + tryNumber + " on " + process.ppid);
     await work(runId, mapIndex);
     fs.rmSync(marker);
   };
@@ -97,7 +98,7 @@ describe.skipIf(!hasPostgres || !hasRedis)("two schedulers and three workers und
       return all.map(({ instance }) => instance).filter((instance, at, list) => list.indexOf(instance) < at);
     }
     const heldByThird = held().filter(({ worker }) => worker === third.child.pid);
-    return { third, heldByThird, finish };
+    return { runId, third, heldByThird, finish };
   }
 
   it("adopt the live tries of a leader that is killed", async () => {
@@ -125,11 +126,19 @@ describe.skipIf(!hasPostgres || !hasRedis)("two schedulers and three workers und
     expect(await state()).toEqual(before);
   });
 
-  it("run a killed worker's tries again", async () => {
-    const { third, heldByThird, finish } = await underLoad(QUICK);
+  it("run a killed worker's tries again, and keep the log of each try on each worker", async () => {
+    const { runId, third, heldByThird, finish } = await underLoad(QUICK);
+    const index = heldByThird[0].instance.split(".")[1];
+    const log = async (tryNumber: number) =>
+      (await project.ok(`tasks logs load held ${runId} --map-index ${index} --try ${tryNumber}`)).stdout;
+    const first = `try 1 on ${third.child.pid}`;
+    await eventually(async () => (await log(1)).includes(first));
     await third.signal("SIGKILL");
+    expect(await log(1)).toContain(first);
     expect(await finish()).toEqual(expect.arrayContaining(heldByThird.map(({ instance }) => instance)));
-    expect(heldByThird).not.toEqual([]);
+    expect(await Promise.all([log(1), log(2)])).toEqual(
+      [first, "try 2 on"].map((text) => expect.stringContaining(text)),
+    );
   });
 
   it("run a cut-off worker's tries again, once it has stopped them", async () => {
