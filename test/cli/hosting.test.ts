@@ -225,3 +225,18 @@ test("`run` also sees through a run that one of its tasks triggers and waits for
   await project.ok("run parent");
   expect(ran(project)).toEqual(["child"]);
 });
+
+test("`run` finishes the runs that its tasks trigger and do not wait for, but leaves an endless chain", async () => {
+  const project = createProject({
+    "dags/three.ts": `${PRELUDE}
+      export const parent = dag("parent");
+      parent.triggerDag("call", "child");
+      export const child = dag("child");
+      child.triggerDag("call", { after: child.task("t", () => sleep(200)) }, "loop");
+      export const loop = dag("loop");
+      loop.triggerDag("call", { after: loop.task("t", () => sleep(200)) }, "loop");`,
+  });
+  const { stderr } = await project.ok("run parent");
+  expect(stderr).toMatch(/A triggered run of loop is unfinished: millrace start --until-idle/);
+  expect([await states(project, "child"), (await states(project, "loop")).at(-1)]).toEqual([["success"], "success"]);
+});

@@ -6,6 +6,7 @@ import { note, showLive } from "../terminal.ts";
 import { reportBlocked, reportCallbacks, reportOutcome } from "./outcome.ts";
 import { runsProgress } from "./runs-progress.ts";
 import { taskProgress } from "./task-progress.ts";
+import { finishTriggered, followTriggers } from "./triggered-runs.ts";
 
 /** Reads the store, notes what has happened since the last call, and redraws the live lines. */
 export type Progress = () => Promise<void>;
@@ -35,6 +36,7 @@ export async function seeThrough(
 ): Promise<{ status: number; ended: boolean }> {
   const stopping = session.stopOnSignals();
   const context = app.context();
+  const triggering = followTriggers(app, work.dagId);
   const [only, another] = "keys" in work ? work.keys : [];
   const progress =
     only !== undefined && another === undefined ? await taskProgress(context, only) : runsProgress(context, work);
@@ -57,7 +59,9 @@ export async function seeThrough(
   }
   const succeeded = await reportOutcome(session, context, work);
   reportBlocked(session, blocked);
-  await awaitCallbacks(app, work, stopping);
-  await reportCallbacks(session, context, work);
+  for (const each of [work, ...(await finishTriggered(session, app, work, triggering, stopping))]) {
+    await awaitCallbacks(app, each, stopping);
+    await reportCallbacks(session, context, each);
+  }
   return { status: succeeded ? 0 : 1, ended: blocked.length === 0 };
 }
