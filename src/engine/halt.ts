@@ -50,12 +50,14 @@ export function haltRun(memory: Memory, run: ActiveRun, halt: Halt): void {
 
 /** `dagrunTimeout` counts from the first try, and once more, from the halt, for the cleanups. */
 export function awaitTimeout(memory: Memory, run: ActiveRun): void {
-  const { firstTryAt, halt } = run.record;
+  const { firstTryAt } = run.record;
+  let { halt } = run.record;
   const timeoutMs = run.graph.spec.dagrunTimeoutMs;
   memory.timers.cancel(run.timeout);
   run.timeout = undefined;
   if (halt !== null && memory.drives(run) !== (halt.at !== null)) {
-    halt.at = halt.at === null ? memory.now : null;
+    halt = { ...halt, at: halt.at === null ? memory.now : null };
+    run.record.halt = halt;
     memory.turn.runs.add(run.record);
   }
   const from = halt === null ? firstTryAt : halt.at;
