@@ -22,7 +22,7 @@ export function waitOf(cell: SampleCell): Wait | undefined {
 }
 
 /** The engine stores a reason with an instance that is ready, but for which a person may have to make way. */
-export const looksHeld = ({ record }: SampleCell): boolean =>
+const looksHeld = ({ record }: SampleCell): boolean =>
   record.reason !== null && record.token === null && record.dueAt === null;
 
 /** The few to tell of: those that look held first, and one for each state of a task. */
