@@ -49,7 +49,7 @@ function commands(count: number, round: number): Probe[] {
     ["start --until-idle", "Nothing more is due"],
     [`dags delete small_${10 + round} -y`, "small_"],
     [`db clean --before ${minute(3)} --dry-run`, "large"],
-    ["db migrate", "up to date"],
+    ["db migrate", "is ready"],
     ["audit", "large"],
     ["assets list -o json", "[]"],
     ["callbacks list -o json", "[]"],
