@@ -204,6 +204,8 @@ export interface Fix {
   advice: string;
   /** The words after `millrace`. */
   command: string[] | null;
+  /** The cell whose log the command prints, to which the UI links instead. */
+  logOf?: { dagId: string; runId: string; taskId: string; mapIndex: number };
 }
 
 export interface Why {

@@ -24,10 +24,13 @@ describeInBrowser("a failed night", () => {
     await failing.getByRole("link").click();
     await cell(page, "publish, 2026-03-14: upstream failed").waitFor();
     await shows(page.getByRole("region", { name: "Why" }), "the warehouse is read-only");
+    await shows(page.getByRole("region", { name: "Why" }), "millrace tasks clear orders");
   });
 
   test("each try has its log, in colour and as text, and it can be downloaded", async () => {
     const log = site.page.getByRole("region", { name: "Log" });
+    await cell(site.page, "publish, 2026-03-14").click();
+    await link(panel(), "Read the log of load").click();
     await shows(log, "on try 2");
     await link(panel(), "Try 1: failed").click();
     await shows(log, "on try 1");

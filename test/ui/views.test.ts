@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { axeFindings } from "../support/browser.ts";
-import { BROKEN, MARKUP, ORDERS, REPORT } from "./dags.ts";
+import { BROKEN, MARKUP, ORDERS, REPORT, TALKER } from "./dags.ts";
 import { becomes, button, describeInBrowser, link, Site, shows } from "./site.ts";
 
 const RUN = "dags/orders/runs/manual__2026-03-13T23:00:00+00:00";
@@ -21,6 +21,7 @@ const VIEWS: Record<string, string | RegExp> = {
   "dags/orders?do=trigger": "Whose orders to load",
   "dags/orders?do=backfill": "Runs that exist",
   "dags/report": /"join" is always skipped/,
+  "dags/talker": /it has no schedule/,
   assets: "Latest events",
   backfills: "1 of 1 done",
   pools: "default_pool",
@@ -35,7 +36,7 @@ const VIEWS: Record<string, string | RegExp> = {
 
 describeInBrowser("every view", () => {
   const site = new Site(
-    { "dags/orders.ts": ORDERS, "dags/report.ts": REPORT, "dags/broken.ts": BROKEN },
+    { "dags/orders.ts": ORDERS, "dags/report.ts": REPORT, "dags/broken.ts": BROKEN, "dags/talker.ts": TALKER },
     async (project) => {
       await project.run("run orders -s 2026-03-13 -e 2026-03-14");
       await project.run("run report");

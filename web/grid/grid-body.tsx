@@ -125,7 +125,12 @@ export function GridBody(props: Props): ReactNode {
         {selected && selected.column >= 0 && (
           <div className="grid-band" style={{ left: names + selected.column * COLUMN }} />
         )}
-        <GridHead columns={columns} total={total} selected={selected?.column} cursor={columnIn(cursor, -1)} />
+        <GridHead
+          columns={columns}
+          datable={[left / COLUMN, Math.max(1, total - 2)]}
+          selected={selected?.column}
+          cursor={columnIn(cursor, -1)}
+        />
         {rows.slice(firstRow, endRow).map((row, at) => (
           <GridRow
             key={row.key}

@@ -30,7 +30,13 @@ interface Marks {
 
 const flag = (on: boolean | undefined): "" | undefined => (on ? "" : undefined);
 
-export function GridHead({ columns, total, selected, cursor }: Marks & { total: number }): ReactNode {
+/** `datable` is the range of columns where a date would not be cut off. */
+export function GridHead({
+  columns,
+  datable: [from, to],
+  selected,
+  cursor,
+}: Marks & { datable: [number, number] }): ReactNode {
   const zone = useZone();
   const now = useNow(columns.some(({ run }) => run.state === "running"));
   const longest = Math.max(1, ...columns.map(({ run }) => durationOf(run, now) ?? 0));
@@ -51,11 +57,8 @@ export function GridHead({ columns, total, selected, cursor }: Marks & { total: 
           aria-selected={index === selected}
           data-cursor={flag(index === cursor)}
           data-side={flag(run.side)}
-          // A date needs room on its right.
           data-date={
-            index % COLUMNS_PER_DATE === 0 && (index < total - 2 || index === 0)
-              ? shortDate(run.logicalDate, zone)
-              : undefined
+            index % COLUMNS_PER_DATE === 0 && index >= from && index < to ? shortDate(run.logicalDate, zone) : undefined
           }
           style={{ marginLeft: index * COLUMN }}
         >

@@ -5,6 +5,7 @@ import { parseDate } from "../../src/model/dates.ts";
 import { RUN_STATES } from "../../src/model/states.ts";
 import type { DagStructure, RunType, TaskState } from "../api/types.ts";
 import { usePlace } from "../dag/place.ts";
+import { WhyNoRun } from "../panel/why.tsx";
 import { IconButton, QuerySearch, QuerySelect } from "../parts/controls.tsx";
 import { Empty, Loaded } from "../parts/feedback.tsx";
 import { count, words } from "../parts/format.ts";
@@ -90,7 +91,7 @@ export function GridView({ dag: { dagId }, spec }: DagStructure): ReactNode {
           if (data.total === 0 && !filtered) {
             return (
               <Empty icon={CalendarOff} title="No runs yet">
-                <p>Each run appears here as a column, once the schedule or a trigger makes it.</p>
+                <WhyNoRun dagId={dagId} />
                 <Link to={withQuery({ view: "graph" })}>See the tasks in the graph</Link>
               </Empty>
             );

@@ -16,7 +16,7 @@ interface Options {
 /** Starts at the newest run and stays with it as runs are added, until the user scrolls away. */
 export function useGridScroll(ref: RefObject<HTMLElement | null>, options: Options): Viewport & { names: number } {
   const { total, namesWanted, selected, selectionKey, onScroll } = options;
-  const viewport = useViewport(ref, 2 * COLUMN);
+  const viewport = useViewport(ref, COLUMN);
   const { left, width } = viewport;
   const least = Math.round(Math.min(namesWanted, width * 0.36));
   // The names take what is left over by whole columns, so that none is cut at the end of the scroll.

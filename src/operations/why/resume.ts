@@ -23,7 +23,11 @@ export function clearCommand({ record, task }: SampleCell, ...flags: string[]): 
 export function logFix({ record, task }: SampleCell, ...flags: string[]): Fix {
   const { dagId, runId } = task.run.record;
   const index = record.mapIndex < 0 ? [] : ["--map-index", String(record.mapIndex)];
-  return { advice: "To read its log:", command: ["tasks", "logs", dagId, record.taskId, runId, ...index, ...flags] };
+  return {
+    advice: "To read its log:",
+    command: ["tasks", "logs", dagId, record.taskId, runId, ...index, ...flags],
+    logOf: { dagId, runId, taskId: record.taskId, mapIndex: record.mapIndex },
+  };
 }
 
 function failedNodes(run: RunSample): TaskNode[] {
