@@ -38,6 +38,7 @@ function commands(count: number, round: number): Probe[] {
     [`tasks tries large t3_0 ${failed}`, "failed"],
     [`tasks render large t3_0 ${failed} -o json`, "["],
     [`tasks clear large ${range} --only-failed --dry-run`, "t3_0"],
+    ["tasks clear large --only-failed --dry-run", runIdOf(count - 43)],
     [`tasks clear large -t t3_0 --date ${old} -y --wait`, "success"],
     [`tasks output large t3_0 ${old}`, "1"],
     [`tasks logs large t3_0 ${old}`, ""],

@@ -95,6 +95,12 @@ export interface RunFilter {
   backfillId?: number | null;
   /** Without an `endDate`. */
   unfinished?: boolean;
+  /** With an `endDate` before this. */
+  endedBefore?: number;
+  /** Without one. */
+  notEndedBefore?: number;
+  /** Leaves out the finished runs in which no instance is `failed` or `upstream_failed`. */
+  troubled?: true;
 }
 
 export interface RunStore {
@@ -102,6 +108,8 @@ export interface RunStore {
   list(filter: RunFilter, page?: Page & { newestFirst?: boolean }): Promise<RunRecord[]>;
   /** It stops counting at `most`. */
   count(filter: RunFilter, most?: number): Promise<number>;
+  /** Each backfill that these runs are of, or null, and where the earliest of their spans of asset events starts. */
+  origins(filter: RunFilter): Promise<{ backfillId: number | null; assetCursor: number | null }[]>;
   /** Each DAG and backfill that has queued runs. */
   queuedLanes(): Promise<{ dagId: string; backfillId: number | null }[]>;
 }

@@ -29,13 +29,15 @@ export async function previewClean(context: Context, { before, dagIds }: CleanRe
   let assetEventsUpTo = dagIds ? 0 : (await store.lastIds()).assetEvent;
   const keptBackfills = new Set<number>();
   const plans: Cleaning["plans"] = [];
+  // A run that ends between two reads is then recent in both.
+  const ended = Math.min(before, context.clock.now());
   for (const dag of await store.catalog.dags()) {
     if (dagIds?.includes(dag.dagId) === false) continue;
-    const plan = await planClean(store, dag, before);
+    const plan = await planClean(store, dag, ended);
     plans.push({ dag, plan });
     if (dag.schedule.kind === "assets") assetEventsUpTo = Math.min(assetEventsUpTo, dag.assetCursor);
-    for (const { assetEvents, backfillId } of plan.staying) {
-      if (assetEvents !== null) assetEventsUpTo = Math.min(assetEventsUpTo, assetEvents[0]);
+    for (const { assetCursor, backfillId } of plan.origins) {
+      if (assetCursor !== null) assetEventsUpTo = Math.min(assetEventsUpTo, assetCursor);
       if (backfillId !== null) keptBackfills.add(backfillId);
     }
   }

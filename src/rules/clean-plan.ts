@@ -3,7 +3,7 @@ import { invariant } from "../model/errors.ts";
 import type { RunRecord } from "../model/runs.ts";
 import type { DagSpec } from "../model/spec.ts";
 import { FINAL_STATES } from "../model/states.ts";
-import type { Store } from "../model/store.ts";
+import type { RunStore, Store } from "../model/store.ts";
 
 const RUNS_PER_PAGE = 2000;
 
@@ -17,7 +17,8 @@ export interface WeighedRun extends Pick<RunRecord, "key" | "side" | "logicalDat
 export interface CleanPlan {
   /** Oldest first. They must go in this order, so that stopping halfway leaves no hole in the history. */
   doomed: WeighedRun[];
-  staying: WeighedRun[];
+  /** What the runs that stay came from, which must stay with them. */
+  origins: Awaited<ReturnType<RunStore["origins"]>>;
   /** Why runs that are old enough stay, and how many for each reason. */
   spared: Map<string, number>;
 }
@@ -27,10 +28,10 @@ export function endedBefore(run: RunRecord, before: number): boolean {
 }
 
 /** Goes by date and not by offset alone, which would read all earlier runs again for each page. */
-async function* runsOf(history: History, dagId: string): AsyncGenerator<RunRecord> {
+async function* oldRuns(history: History, dagId: string, endedBefore: number): AsyncGenerator<RunRecord> {
   let from: number | undefined;
   for (let offset = 0; ; ) {
-    const page = await history.runs.list({ dagId, from }, { offset, limit: RUNS_PER_PAGE });
+    const page = await history.runs.list({ dagId, from, endedBefore }, { offset, limit: RUNS_PER_PAGE });
     for (const run of page) {
       offset = run.logicalDate === from ? offset + 1 : 1;
       from = run.logicalDate;
@@ -90,27 +91,31 @@ export async function planClean(history: History, dag: DagRecord, before: number
     return version.spec;
   };
   const reasonToKeep = await keeper(history, dag, await specOf(dag.version));
-  const plan: CleanPlan = { doomed: [], staying: [], spared: new Map() };
-  const spare = (run: WeighedRun, reason: string): void => {
-    plan.staying.push(run);
+  const plan: CleanPlan = { doomed: [], origins: [], spared: new Map() };
+  const spare = ({ backfillId, assetEvents }: WeighedRun, reason: string): void => {
+    plan.origins.push({ backfillId, assetCursor: assetEvents?.[0] ?? null });
     plan.spared.set(reason, (plan.spared.get(reason) ?? 0) + 1);
   };
-  const versions = new Set([dag.version]);
   const old: WeighedRun[] = [];
   let firstStaying: RunRecord | undefined;
 
-  for await (const run of runsOf(history, dag.dagId)) {
+  for await (const run of oldRuns(history, dag.dagId, before)) {
     const { key, side, logicalDate, backfillId, assetEvents, totals } = run;
     const instances = FINAL_STATES.reduce((sum, state) => sum + (totals?.[state] ?? 0), 0);
     const weighed = { key, side, logicalDate, backfillId, assetEvents, instances };
     const reason = reasonToKeep(run);
-    if (!endedBefore(run, before)) plan.staying.push(weighed);
-    else if (reason !== undefined) spare(weighed, reason);
-    else old.push(weighed);
-    if (!side && old.at(-1) !== weighed) firstStaying ??= run;
-    if (run.endDate === null) versions.add(run.version);
+    if (reason === undefined) old.push(weighed);
+    else spare(weighed, reason);
+    if (!side && reason !== undefined) firstStaying ??= run;
   }
 
+  // The other runs may be a million, so the store sums them up.
+  const recent = { dagId: dag.dagId, notEndedBefore: before };
+  plan.origins.push(...(await history.runs.origins(recent)));
+  const earlier = { ...recent, side: false, to: firstStaying?.logicalDate };
+  firstStaying = (await history.runs.list(earlier, { limit: 1 }))[0] ?? firstStaying;
+  const unfinished = await history.runs.list({ dagId: dag.dagId, unfinished: true });
+  const versions = new Set([dag.version, ...unfinished.map(({ version }) => version)]);
   const specs = await Promise.all([...versions].map(specOf));
   const horizon = firstStaying ? await lookedBackTo(history, specs, firstStaying) : Infinity;
   for (const run of old) {

@@ -45,7 +45,7 @@ export async function planClear(source: PlanSource, request: ClearRequest): Prom
     isSelected(selection, taskId, mapIndex) &&
     (!(onlyFailed || onlyRunning) || (onlyFailed && isFailure(state)) || (onlyRunning && isLive(state)));
 
-  const candidates = await selectRuns(source, request);
+  const candidates = await selectRuns(source, request, onlyFailed || onlyRunning || undefined);
   const warnings = new ClearWarnings(graph);
   const runs: PlannedRun[] = [];
   for await (const [run, stored] of withInstances(source, candidates)) {

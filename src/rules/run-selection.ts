@@ -19,21 +19,23 @@ export async function newestGraph(source: PlanSource, dagId: string): Promise<{ 
   return { dag, graph: graphOf(version.spec) };
 }
 
-/** The chosen runs, widened by `past` and `future`, oldest first. */
-export async function selectRuns(source: PlanSource, selection: Selection): Promise<RunRecord[]> {
+/** The chosen runs, widened by `past` and `future`, oldest first. With `troubled`, those in which all went well may be left out. */
+export async function selectRuns(source: PlanSource, selection: Selection, troubled?: true): Promise<RunRecord[]> {
   const { dagId, runIds, past, future } = selection;
   let { from, to } = selection;
   if (runIds !== undefined) {
     const named = await source.runs.list({ dagId, runIds, from, to });
     const [first, last] = [named[0], named.at(-1)];
     if (!(past || future) || first === undefined || last === undefined) return named;
-    const earlier = past ? await source.runs.list({ dagId, to: first.logicalDate - 1 }) : [];
-    const later = future ? await source.runs.list({ dagId, from: last.logicalDate + 1 }) : [];
+    const earlier = past ? await source.runs.list({ dagId, troubled, to: first.logicalDate - 1 }) : [];
+    const later = future ? await source.runs.list({ dagId, troubled, from: last.logicalDate + 1 }) : [];
     return [...earlier, ...named, ...later];
   }
   if (past) from = undefined;
   if (future) to = undefined;
-  return source.runs.list({ dagId, from, to });
+  const runs = await source.runs.list({ dagId, from, to, troubled });
+  // One run then stands for the rest, to tell "none failed" from "none exists".
+  return troubled && runs.length === 0 ? source.runs.list({ dagId, from, to }, { limit: 1 }) : runs;
 }
 
 /** Each run with its instances, read a few runs at a time. */

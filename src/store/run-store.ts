@@ -1,11 +1,14 @@
 import type { RunFilter, RunStore } from "../model/store.ts";
 import type { Database } from "./database.ts";
-import { direction, indexedBy, oneOf, paged, raw, type Sql, sql, where } from "./sql.ts";
+import { troubledKeys } from "./search/run-sources.ts";
+import { BY_KEY, direction, indexedBy, integerAt, oneOf, paged, raw, type Sql, sql, where } from "./sql.ts";
 import { runs } from "./tables.ts";
 
 /** The index that leaves the fewest rows to look at. The states of work in progress are rare; the others are not. */
-function bestIndex({ keys, runIds, dagId, states, from, to, forced, backfillId, unfinished }: RunFilter): Sql {
+function bestIndex(filter: RunFilter): Sql {
+  const { keys, runIds, dagId, states, from, to, forced, backfillId, unfinished, troubled } = filter;
   if (keys) return raw("");
+  if (troubled) return BY_KEY;
   if (runIds) return indexedBy("runs_by_id");
   if (dagId !== undefined && from !== undefined && from === to) return indexedBy("runs_by_dag");
   if (forced) return indexedBy("runs_forced");
@@ -24,10 +27,12 @@ function bestIndex({ keys, runIds, dagId, states, from, to, forced, backfillId, 
 /** Follows `from runs`. Flags are written out, since a partial index is not used for a bound value. */
 function matchingRuns(filter: RunFilter): Sql {
   const { dagId, keys, runIds, states, types, from, to, side, forced, backfillId, unfinished } = filter;
+  const { endedBefore, notEndedBefore, troubled } = filter;
+  const ofDag = dagId === undefined ? [] : [sql`dag_id = ${dagId}`];
   if ([keys, runIds, states, types].some((list) => list?.length === 0)) return raw("where 1 = 0");
   const active = states?.every((state) => state === "queued" || state === "running");
   return sql`${bestIndex(filter)} ${where(
-    dagId !== undefined && sql`dag_id = ${dagId}`,
+    ...ofDag,
     keys && oneOf("key", keys),
     runIds && oneOf("run_id", runIds),
     states && oneOf("state", states),
@@ -40,6 +45,9 @@ function matchingRuns(filter: RunFilter): Sql {
     typeof backfillId === "number" && sql`backfill_id > 0 and backfill_id = ${backfillId}`,
     (unfinished || active) && raw("end_date is null"),
     unfinished === false && raw("end_date is not null"),
+    endedBefore !== undefined && sql`end_date < ${endedBefore}`,
+    notEndedBefore !== undefined && sql`(end_date is null or end_date >= ${notEndedBefore})`,
+    troubled && sql`key in (${troubledKeys(ofDag)})`,
   )}`;
 }
 
@@ -59,6 +67,9 @@ export function runStore(db: Database): RunStore {
       const [row] = await db.query<{ n: number }>(sql`select count(*) as n from ${counted}`);
       return row?.n ?? 0;
     },
+    origins: (filter) =>
+      db.query(sql`select nullif(backfill_id, 0) as "backfillId", min(${integerAt("asset_events", 0)}) as "assetCursor"
+        from runs ${matchingRuns(filter)} group by backfill_id order by backfill_id`),
     queuedLanes: () =>
       db.query(sql`select dag_id as "dagId", nullif(backfill_id, 0) as "backfillId" from runs
         where state = 'queued' group by dag_id, backfill_id order by dag_id, backfill_id`),

@@ -79,3 +79,11 @@ export function direction(newestFirst: boolean | undefined): Sql {
 export function indexedBy(index: string): Sql {
   return byDialect({ sqlite: raw(`indexed by ${index}`), postgres: raw("") });
 }
+
+/** Follows a table's name, for rows that are to be found by a list of their keys. */
+export const BY_KEY: Sql = byDialect({ sqlite: raw("not indexed"), postgres: raw("") });
+
+/** An item of a column that holds a JSON array of integers. */
+export function integerAt(column: string, index: number): Sql {
+  return byDialect({ sqlite: raw(`${column} ->> ${index}`), postgres: raw(`(${column}::json ->> ${index})::bigint`) });
+}

@@ -17,6 +17,12 @@ function matches(record: RunRecord, filter: RunFilter): boolean {
     within(filter.types, record.type) &&
     record.logicalDate >= (filter.from ?? -Infinity) &&
     record.logicalDate <= (filter.to ?? Infinity) &&
+    (filter.endedBefore === undefined || (record.endDate ?? Infinity) < filter.endedBefore) &&
+    (record.endDate ?? Infinity) >= (filter.notEndedBefore ?? -Infinity) &&
+    (!filter.troubled ||
+      !record.endDate ||
+      !record.totals ||
+      record.totals.failed + record.totals.upstream_failed > 0) &&
     (filter.unfinished === undefined || filter.unfinished === (record.endDate === null))
   );
 }
@@ -35,6 +41,7 @@ export function readSuite(open: () => Promise<Store>): void {
         logicalDate: (n % 11) * HOUR,
         forced: n % 5 === 0,
         backfillId: n % 13 < 4 ? 1 + (n % 2) : null,
+        totals: n % 17 ? ({ failed: n % 9 ? 0 : 10, upstream_failed: n % 19 ? 0 : 1 } as any) : null,
         ...(n % 8 === 3 && { endDate: null }),
       }),
     );
@@ -54,6 +61,9 @@ export function readSuite(open: () => Promise<Store>): void {
       forced: rarely(fc.boolean()),
       backfillId: rarely(fc.constantFrom(null, 1)),
       unfinished: rarely(fc.boolean()),
+      endedBefore: date,
+      notEndedBefore: date,
+      troubled: rarely(fc.constant(true as const)),
     });
     const property = fc.asyncProperty(filters, async (filter) => {
       const expected = keysOf(runs.filter((record) => matches(record, filter)));
@@ -67,6 +77,20 @@ export function readSuite(open: () => Promise<Store>): void {
     expect(await store.runs.count({ keys: Array.from({ length: 70_000 }, (_, key) => key) })).toBe(210);
     expect(await store.runs.count({ from: -Infinity, to: Infinity })).toBe(210);
     expect(await store.runs.list({}, { limit: Infinity })).toHaveLength(210);
+  });
+
+  test("the origins of runs", async () => {
+    const store = await open();
+    const spans = [
+      [10, 12],
+      [9, 10],
+      [1, 9],
+    ].map((assetEvents: any, n) => run(3 - n, { assetEvents }));
+    await commit(store, { runs: [...spans, run(4, { backfillId: 7 }), run(5, { backfillId: 7 })] });
+    expect(await store.runs.origins({ dagId: "etl", from: 2 * HOUR })).toEqual([
+      { backfillId: null, assetCursor: 9 },
+      { backfillId: 7, assetCursor: null },
+    ]);
   });
 
   test("queued lanes", async () => {

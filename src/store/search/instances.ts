@@ -2,7 +2,7 @@ import type { InstanceRecord } from "../../model/runs.ts";
 import type { Found, InstanceField, InstanceInRun, Search } from "../../model/search.ts";
 import { isFinal, TASK_STATES, type TaskState } from "../../model/states.ts";
 import type { Reader } from "../database.ts";
-import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
+import { BY_KEY, byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
 import { instances, runs } from "../tables.ts";
 import { conditionsOf, orderBy, withTotal } from "./clauses.ts";
 import { OF_INSTANCE, OF_RUN } from "./columns.ts";
@@ -37,7 +37,7 @@ export async function searchInstances(
   const few = !runId?.oneOf && !runKey?.oneOf && runsThatMayHold(states, conditionsOf({ dagId }, OF_RUN));
   if (few) ofRun.push(sql`runs.key in (${few})`);
   // Without statistics, SQLite would rather go through all of a DAG's runs than look these up.
-  const ownRuns = byDialect({ sqlite: raw(few ? "runs not indexed" : "runs"), postgres: raw("runs") });
+  const ownRuns = few ? sql`runs ${BY_KEY}` : raw("runs");
   // SQLite keeps the order of a cross join.
   const joined = (source: Sql, ...conditions: (Sql | false)[]): Sql =>
     sql`${source} ${byDialect({ sqlite: raw("cross"), postgres: raw("") })} join instances on instances.run_key = runs.key

@@ -8,15 +8,19 @@ export const MAY_HOLD_FAILURES = `end_date is not null
 
 const TIMES = ["startDate", "endDate", "updatedAt", "runAfter", "intervalStart", "intervalEnd"];
 
+const keysBy = (index: string, condition: string, ofDag: Sql[]): Sql =>
+  sql`select key from runs ${indexedBy(index)} ${where(raw(condition), ...ofDag)}`;
+const unfinishedKeys = (ofDag: Sql[]): Sql => keysBy("runs_unfinished", "end_date is null", ofDag);
+
+/** Of the runs that are unfinished or hold a failure. */
+export function troubledKeys(ofDag: Sql[]): Sql {
+  return sql`${unfinishedKeys(ofDag)} union all ${keysBy("runs_with_failures", MAY_HOLD_FAILURES, ofDag)}`;
+}
+
 /** The keys of the few runs that can have an instance in one of these states. Undefined where any run can. */
 export function runsThatMayHold(states: TaskState[], ofDag: Sql[]): Sql | undefined {
   if (states.some((state) => isFinal(state) && !isFailure(state))) return undefined;
-  const keys = (index: string, condition: string): Sql =>
-    sql`select key from runs ${indexedBy(index)} ${where(raw(condition), ...ofDag)}`;
-  const unfinished = keys("runs_unfinished", "end_date is null");
-  return states.some(isFailure)
-    ? sql`${unfinished} union all ${keys("runs_with_failures", MAY_HOLD_FAILURES)}`
-    : unfinished;
+  return states.some(isFailure) ? troubledKeys(ofDag) : unfinishedKeys(ofDag);
 }
 
 /**

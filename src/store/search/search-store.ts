@@ -1,7 +1,7 @@
 import type { SearchStore, TaskSummary } from "../../model/search.ts";
 import type { RecentRun } from "../../model/views.ts";
 import type { Reader } from "../database.ts";
-import { byDialect, oneOf, paged, raw, type Sql, sql, where } from "../sql.ts";
+import { byDialect, integerAt, oneOf, paged, type Sql, sql, where } from "../sql.ts";
 import { assetEvents, audit, runs, tries } from "../tables.ts";
 import { cellReader } from "./cells.ts";
 import { conditionsOf, searchTable } from "./clauses.ts";
@@ -19,11 +19,7 @@ export function searchStore(db: Reader): SearchStore {
     assetEvents: (search) => searchTable(db, assetEvents, ASSET_EVENT_COLUMNS, "id", search),
     async runsCausedBy(eventIds) {
       if (eventIds.length === 0) return [];
-      const end = (index: number): Sql =>
-        byDialect({
-          sqlite: raw(`asset_events ->> ${index}`),
-          postgres: raw(`(asset_events::json ->> ${index})::bigint`),
-        });
+      const end = (index: number): Sql => integerAt("asset_events", index);
       return runs.read(
         db,
         sql`where asset_events is not null and ${end(0)} < ${Math.max(...eventIds)} and ${end(1)} >= ${Math.min(...eventIds)}`,
