@@ -4,7 +4,7 @@ import { IconButton } from "./controls.tsx";
 import { number } from "./format.ts";
 import { setQuery, useAddress } from "./router.tsx";
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 
 export interface Column<Row> {
   name: string;
