@@ -44,6 +44,8 @@ export class ActiveRun extends RunGraph {
   /** The items of each mapping that has been expanded since the run was taken into memory. */
   readonly lists = new Map<Mapping, EncodedValue[]>();
   timeout: Timer | undefined;
+  /** When it had ended before a mark opened it. A mark that makes no new work leaves its duration as it was. */
+  endedAt: number | null = null;
   /** The time that a halted run's cleanups had is up. */
   cleanupOver = false;
   /** Its rules threw. It stays as it is until a command or a restart builds it afresh. */

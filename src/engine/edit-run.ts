@@ -36,9 +36,10 @@ export async function openRun(
   // Work on a finished run is no part of a backfill that has ended.
   if (record.endDate !== null && (await laneOf(memory, record)).backfill?.endedAt) record.backfillId = null;
   const version = await readVersion(memory, record.version);
+  const endedAt = record.endDate;
   record.endDate = null;
   memory.turn.runs.add(record);
-  return takeIn(memory, await laneOf(memory, record), { record, version, instances });
+  return Object.assign(takeIn(memory, await laneOf(memory, record), { record, version, instances }), { endedAt });
 }
 
 /** `judge` has even a dormant run follow the change through, as far as it can without a try. */
@@ -68,7 +69,7 @@ export function renewRun(memory: Memory, run: ActiveRun): void {
   const { record } = run;
   const goesOn = record.state === "running" || run.live.size > 0;
   record.state = goesOn ? "running" : "queued";
-  record.halt = record.totals = null;
+  record.halt = record.totals = run.endedAt = null;
   record.firstTryAt = run.live.size > 0 ? memory.now : null;
   record.forced = false;
   record.clearNumber++;

@@ -17,7 +17,7 @@ function endRun(memory: Memory, run: ActiveRun): void {
   record.state = state;
   record.reason = reason;
   record.totals = outcome.totals;
-  record.endDate = memory.now;
+  record.endDate = run.endedAt ?? memory.now;
   memory.turn.runs.add(record);
   if (state === "success" && run.graph.spec.deadlineMs !== null) memory.turn.changes.metDeadlines.push(record.key);
   if (isNews) announceRun(memory, run, "callbacks", outcome.culprit);

@@ -125,12 +125,14 @@ describe("marking", () => {
     ]);
   });
 
-  test("changes a finished run's outcome at once, with no scheduler", async () => {
+  test("changes a finished run's outcome at once, with no scheduler, and not its duration", async () => {
     const rig = await openRig(dagSpec({ a: [] }));
     await rig.run();
+    const endDate = rig.clock.now();
+    await rig.pass("1d");
     await rig.start({ scope: "commands" });
     await rig.mark("a", "failed");
-    expect(await rig.runs()).toMatchObject([{ state: "failed", endDate: rig.clock.now() }]);
+    expect(await rig.runs()).toMatchObject([{ state: "failed", endDate }]);
   });
 
   const withCleanups = {

@@ -66,7 +66,6 @@ export const markTasks: Handler<"mark_tasks"> = async (memory, request, actor) =
   const { state, dagId } = request;
   const plan = await planMark(memory.store, request);
   for await (const [planned, stored] of plannedRuns(memory, plan)) {
-    const hadEnded = stored[0].endDate !== null;
     const run = await openRun(memory, ...stored);
     for (const cell of plannedCells(run, planned)) {
       const done = overrule(memory, cell, state, `marked ${state} by ${actor}`, { kind: "mark" });
@@ -76,7 +75,8 @@ export const markTasks: Handler<"mark_tasks"> = async (memory, request, actor) =
     for (const cell of freed) clearInstance(memory, cell, `cleared when ${actor} marked an upstream success`);
     if (freed.length > 0) renewRun(memory, run);
     // What halted a run that has ended no longer decides its outcome, unless the mark agrees with it.
-    else if (hadEnded && (state === "success") !== (run.record.halt?.state === "success")) run.record.halt = null;
+    else if (run.endedAt !== null && (state === "success") !== (run.record.halt?.state === "success"))
+      run.record.halt = null;
     closeRun(memory, run, { judge: true });
     auditRun(memory, actor, `mark_${state}`, dagId, planned);
   }
