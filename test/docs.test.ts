@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { anchorsOf, type Block, blocksOf, linksOf, pagesIn, textOf } from "./support/markdown.ts";
 import { CLI, createProject, type Project, ROOT, Running } from "./support/project.ts";
@@ -98,6 +99,21 @@ test.each(PAGES.filter((page) => examplesOf(page).length > 0))(
     }
   },
 );
+
+const SIMULATIONS = PAGES.flatMap((page) =>
+  examplesOf(page)
+    .filter(({ text }) => text.includes('"millrace/testing"') && !/^declare |from "(\.|vitest)/m.test(text))
+    .map((block) => ({ page, ...block })),
+);
+
+test.each(SIMULATIONS)("$page:$line: the simulation passes", ({ text }) => {
+  const project = projectWithMillrace({ "example.mjs": transformSync(text, { loader: "ts" }).code });
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["example.mjs"], {
+    cwd: project.dir,
+    encoding: "utf8",
+  });
+  expect(status, stdout + stderr).toBe(0);
+});
 
 /** Shown output is part of what is printed, and `...` stands for any text. */
 function expectShown(printed: string, shown: string): void {
