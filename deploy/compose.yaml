@@ -22,7 +22,8 @@ services:
     <<: *millrace
     ports: ["127.0.0.1:8080:8080"]
     healthcheck:
-      test: [CMD, node, -e, "fetch('http://127.0.0.1:8080/api/v2/version').then((reply) => process.exit(reply.ok ? 0 : 1))"]
+      test:
+        [CMD, node, -e, "fetch('http://127.0.0.1:8080/api/v2/version').then((reply) => process.exit(reply.ok ? 0 : 1))"]
       interval: 15s
       start_period: 30s
 
