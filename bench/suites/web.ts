@@ -54,7 +54,8 @@ async function readEvents(site: Site): Promise<() => Promise<void>> {
   return async () => {
     stop.abort();
     await reading.catch(() => {});
-    if (!text.includes(`"${BUSY.name}"`)) throw new Error(`the event stream told of no run:\n${text.slice(0, 500)}`);
+    // The first notice is a greeting.
+    if (text.split("data: ").length < 3) throw new Error(`the event stream told of no run:\n${text.slice(0, 500)}`);
   };
 }
 

@@ -108,7 +108,7 @@ export interface RunStore {
   list(filter: RunFilter, page?: Page & { newestFirst?: boolean }): Promise<RunRecord[]>;
   /** It stops counting at `most`. */
   count(filter: RunFilter, most?: number): Promise<number>;
-  /** Each backfill that these runs are of, or null, and where the earliest of their spans of asset events starts. */
+  /** Of the runs that a backfill or asset events made: each backfill, or null, and where its runs' events start. */
   origins(filter: RunFilter): Promise<{ backfillId: number | null; assetCursor: number | null }[]>;
   /** Each DAG and backfill that has queued runs. */
   queuedLanes(): Promise<{ dagId: string; backfillId: number | null }[]>;
@@ -151,6 +151,8 @@ export interface OnceStore {
 export interface CatalogStore {
   save(update: CatalogUpdate): Promise<void>;
   files(): Promise<FileRecord[]>;
+  /** Those with problems. */
+  brokenFiles(): Promise<FileRecord[]>;
   /** By id. */
   dags(): Promise<DagRecord[]>;
   dag(dagId: string): Promise<DagRecord | undefined>;

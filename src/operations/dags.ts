@@ -18,7 +18,7 @@ export async function versionOf({ store }: Pick<Context, "store">, id: string): 
 }
 
 export async function importErrors({ store }: Pick<Context, "store">): Promise<LoadProblem[]> {
-  return (await store.catalog.files()).flatMap((file) => file.problems);
+  return (await store.catalog.brokenFiles()).flatMap((file) => file.problems);
 }
 
 /** `orders.ts:14:3  message` */

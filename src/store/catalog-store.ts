@@ -43,6 +43,7 @@ export function catalogStore(db: Database): CatalogStore & { forgetVersions(): v
       ]);
     },
     files: () => files.read(db, sql`order by path`),
+    brokenFiles: () => files.read(db, sql`where problems <> '[]' order by path`),
     dags: () => dags.read(db, sql`order by dag_id`),
     dag: (dagId) => dags.first(db, sql`where dag_id = ${dagId}`),
     async version(id) {

@@ -25,7 +25,7 @@ function bestIndex(filter: RunFilter): Sql {
 }
 
 /** Follows `from runs`. Flags are written out, since a partial index is not used for a bound value. */
-function matchingRuns(filter: RunFilter): Sql {
+function matchingRuns(filter: RunFilter, also?: Sql): Sql {
   const { dagId, keys, runIds, states, types, from, to, side, forced, backfillId, unfinished } = filter;
   const { endedBefore, notEndedBefore, troubled } = filter;
   const ofDag = dagId === undefined ? [] : [sql`dag_id = ${dagId}`];
@@ -48,6 +48,7 @@ function matchingRuns(filter: RunFilter): Sql {
     endedBefore !== undefined && sql`end_date < ${endedBefore}`,
     notEndedBefore !== undefined && sql`(end_date is null or end_date >= ${notEndedBefore})`,
     troubled && sql`key in (${troubledKeys(ofDag)})`,
+    also,
   )}`;
 }
 
@@ -69,7 +70,8 @@ export function runStore(db: Database): RunStore {
     },
     origins: (filter) =>
       db.query(sql`select nullif(backfill_id, 0) as "backfillId", min(${integerAt("asset_events", 0)}) as "assetCursor"
-        from runs ${matchingRuns(filter)} group by backfill_id order by backfill_id`),
+        from runs ${matchingRuns(filter, raw("(backfill_id > 0 or asset_events is not null)"))}
+        group by backfill_id order by backfill_id`),
     queuedLanes: () =>
       db.query(sql`select dag_id as "dagId", nullif(backfill_id, 0) as "backfillId" from runs
         where state = 'queued' group by dag_id, backfill_id order by dag_id, backfill_id`),

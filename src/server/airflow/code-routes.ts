@@ -41,7 +41,7 @@ async function findVersion(context: Context, dagId: string, number: number | und
 
 /** One for each file, as in Airflow. */
 async function importErrorForms({ store }: Context): Promise<z.output<typeof importErrorReply>[]> {
-  const broken = (await store.catalog.files()).filter(({ problems }) => problems.length > 0);
+  const broken = await store.catalog.brokenFiles();
   return broken.map(({ path, loadedAt, problems }) => ({
     import_error_id: numberOf(path),
     timestamp: isoTime(loadedAt),
