@@ -18,7 +18,7 @@ type Named = Pick<Entry, "taskId" | "mapIndex">;
 const nameOf = (runId: string | undefined, { taskId, mapIndex }: Named) => `${runId} ${taskId} ${mapIndex}`;
 
 /** The tasks' own account. Gives each instance's last start and last end. */
-function checkJournal(journal: Entry[]) {
+export function checkJournal(journal: Entry[]) {
   const [started, ended] = [new Map<string, number>(), new Map<string, number>()];
   const used = new Set<string>();
   for (const entry of journal) {

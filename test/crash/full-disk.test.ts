@@ -19,7 +19,7 @@ describe.skipIf(!canMount)("on a full disk", () => {
   test("no task starts and it is said; with room, the run goes on with its result and its log", async () => {
     const { project, disk, scheduler, health } = await startOnSmallDisk(GATED);
     await project.ok("dags trigger gated --run-id one");
-    await eventually(() => project.read("gate.pid"));
+    await eventually(async () => (await project.ok("tasks logs gated slow one")).stdout);
     disk.fill();
     project.write("gate.open");
     await scheduler.says(/No task starts until the state can be saved again.*make room/);
