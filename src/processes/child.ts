@@ -14,6 +14,8 @@ import { groupGone } from "./process-group.ts";
 const DRAIN_MS = 100;
 /** Enough to hold what Node prints when it crashes. */
 const TAIL_BYTES = 8192;
+/** Each piece keeps alive the whole chunk that it came in. */
+const TAIL_PIECES = 16;
 
 export interface Exit {
   code: number | null;
@@ -153,9 +155,10 @@ export class Child {
   }
 
   #keepTail(bytes: Buffer): void {
-    if (this.#tailBytes > 2 * TAIL_BYTES) {
-      this.#tail = [Buffer.concat(this.#tail).subarray(-TAIL_BYTES)];
-      this.#tailBytes = TAIL_BYTES;
+    if (this.#tailBytes > 2 * TAIL_BYTES || this.#tail.length > TAIL_PIECES) {
+      const joined = Buffer.concat(this.#tail).subarray(-TAIL_BYTES);
+      this.#tail = [joined];
+      this.#tailBytes = joined.length;
     }
     const end = bytes.subarray(-TAIL_BYTES);
     this.#tail.push(end);

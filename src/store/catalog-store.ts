@@ -7,19 +7,33 @@ import { bundles, dags, files, versions } from "./tables.ts";
 
 /** Specs differ ten-thousandfold in size, so the cache is bounded by the tasks in it. */
 const CACHED_TASKS = 50_000;
+/** Or else a DAG that is edited all day would fill it with versions that no run uses any more. */
+const CACHED_VERSIONS_OF_DAG = 4;
 
 export function catalogStore(db: Database): CatalogStore & { forgetVersions(): void } {
   /** Least recently used first. */
   const cache = new Map<string, DagVersion>();
   let cachedTasks = 0;
 
+  /** The ids of the versions that were last read from the database for each DAG, oldest first. */
+  const lastRead = new Map<string, string[]>();
+
+  function forget(id: string): void {
+    const version = cache.get(id);
+    if (version !== undefined && cache.delete(id)) cachedTasks -= version.spec.tasks.length + 1;
+  }
+
   function remember(version: DagVersion): DagVersion {
-    if (!cache.delete(version.id)) cachedTasks += version.spec.tasks.length + 1;
+    if (!cache.delete(version.id)) {
+      cachedTasks += version.spec.tasks.length + 1;
+      const ids = [...(lastRead.get(version.spec.id) ?? []).filter((id) => id !== version.id), version.id];
+      if (ids.length > CACHED_VERSIONS_OF_DAG) forget(ids.shift() as string);
+      lastRead.set(version.spec.id, ids);
+    }
     cache.set(version.id, version);
     for (const oldest of cache.values()) {
       if (cachedTasks <= CACHED_TASKS || oldest === version) break;
-      cache.delete(oldest.id);
-      cachedTasks -= oldest.spec.tasks.length + 1;
+      forget(oldest.id);
     }
     return version;
   }
@@ -55,6 +69,7 @@ export function catalogStore(db: Database): CatalogStore & { forgetVersions(): v
     bundle: async (hash) => (await bundles.first(db, sql`where hash = ${hash}`))?.content,
     forgetVersions() {
       cache.clear();
+      lastRead.clear();
       cachedTasks = 0;
     },
   };

@@ -154,6 +154,18 @@ export function commitSuite(open: () => Promise<Store>): void {
     expect(await store.catalog.files()).toEqual([]);
   });
 
+  test("a DAG's latest versions stay in memory, and older ones are let go", async () => {
+    const { catalog } = await open();
+    const read = [];
+    for (let number = 1; number <= 6; number++) {
+      await catalog.save(loaded("etl", number));
+      read.push(await catalog.version(`etl-${number}`));
+    }
+    expect(await catalog.version("etl-6")).toBe(read[5]);
+    expect(await catalog.version("etl-1")).not.toBe(read[0]);
+    expect(await catalog.version("etl-1")).toEqual(read[0]);
+  });
+
   test("commands wait in order, once each, until a commit answers them", async () => {
     const store = await open();
     const envelope = (id: string) => ({ id, actor: AWKWARD, command: { type: "reload" as const } });
