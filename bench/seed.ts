@@ -10,7 +10,7 @@ const NO_TASKS = { success: 0, failed: 0, skipped: 0, upstream_failed: 0, remove
 
 export const runIdOf = (nth: number): string => `scheduled__${isoTime(Date.parse(minute(nth)))}`;
 /** In one run of fifty, the last task failed. */
-export const hasFailed = (nth: number): boolean => nth % 50 === 7;
+const hasFailed = (nth: number): boolean => nth % 50 === 7;
 
 function finishedRun(key: number, nth: number, version: string, spec: DagSpec): [RunRecord, InstanceRecord[]] {
   const failed = Number(hasFailed(nth));
