@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
 import { patientLogs } from "../executors/remote/patient-logs.ts";
-import { systemClock } from "../model/clock.ts";
 import type { Command, CommandEnvelope, CommandResult, CommandType } from "../model/commands.ts";
 import type { EngineOptions, EngineScope } from "../model/engine.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Store } from "../model/store.ts";
+import { systemClock } from "../model/time/clock.ts";
 import type { Context } from "../operations/context.ts";
 import type { ProcessPool } from "../processes/process-pool.ts";
 import { openStore } from "../store/open-store.ts";

@@ -3,8 +3,8 @@ import type { Carrier, CarrierHost } from "../executors/remote/carrier.ts";
 import { RemoteExecutor } from "../executors/remote/remote-executor.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Executor } from "../model/executor.ts";
-import { needing } from "../model/optional-package.ts";
 import type { ExecutorName } from "../model/spec.ts";
+import { needing } from "../model/system/optional-package.ts";
 import type { App } from "./app.ts";
 import { SETTINGS, type Setting, type SettingName, type Settings } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { parseDuration } from "../model/duration.ts";
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { parseDuration } from "../model/time/duration.ts";
 
 /** Turns what was typed into a value, or throws a `UserError` that says what was expected. */
 export type Reader<T> = (text: string) => T;

@@ -1,8 +1,8 @@
-import { formatDuration } from "../model/duration.ts";
 import { isUserError, UserError } from "../model/errors.ts";
 import { DEFAULT_LIMITS, LIMIT_SETTINGS, type Limits } from "../model/limits.ts";
 import { EXECUTOR_NAMES } from "../model/spec.ts";
 import { DEFAULT_LEADER_TIMEOUT_MS } from "../model/store.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import {
   durationBetween,
   durationWithUnit,

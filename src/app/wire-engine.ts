@@ -1,7 +1,7 @@
 import { startEngine } from "../engine/engine.ts";
 import { localExecutor } from "../executors/local.ts";
-import { systemClock } from "../model/clock.ts";
 import type { EngineHandle, EngineOptions } from "../model/engine.ts";
+import { systemClock } from "../model/time/clock.ts";
 import type { App } from "./app.ts";
 import { remoteExecutor } from "./executors.ts";
 import { baseUrlOf, limitsOf } from "./settings.ts";

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import type { TaskError } from "../model/runs.ts";
-import { SecretMasker } from "../model/secret-masker.ts";
+import { SecretMasker } from "../model/text/secret-masker.ts";
 import { type FolderSubject, folderSubject } from "../testing/folder-subject.ts";
 import type { TriggeredRun } from "../testing/types.ts";
 import type { Session } from "./session.ts";

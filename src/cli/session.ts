@@ -3,7 +3,7 @@ import { type App, openApp } from "../app/app.ts";
 import { isProject, requireProject, syncDags } from "../app/dag-folder.ts";
 import { readSettings, SETTINGS, type SettingName, type Settings } from "../app/settings.ts";
 import type { EngineScope } from "../model/engine.ts";
-import { shellWord } from "../model/shell-word.ts";
+import { shellWord } from "../model/text/shell-word.ts";
 import type { Context } from "../operations/context.ts";
 import { note } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
-import { formatDuration } from "../model/duration.ts";
 import type { RunRecord } from "../model/runs.ts";
 import type { LoadProblem, Place } from "../model/spec.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import { note, type Span, type Style } from "./terminal.ts";
 
 const STATE_STYLES = new Map<string, Style>([

@@ -1,6 +1,6 @@
-import { formatDuration } from "../model/duration.ts";
 import type { Halt } from "../model/runs.ts";
 import { isFailure, isFinal } from "../model/states.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import { isTeardown } from "../rules/dag-graph.ts";
 import { cellsOf } from "../rules/run-graph.ts";
 import type { ActiveCell, ActiveRun, ActiveTask } from "./active-run.ts";

@@ -1,9 +1,9 @@
-import { partsOf, pickEncoded } from "../model/encoded-lists.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
 import { decodeValue, type EncodedValue, encodeList } from "../model/values.ts";
 import type { Mapping, TaskNode } from "../rules/dag-graph.ts";
 import { mapsOverWindow } from "../rules/earlier-runs.ts";
 import type { ActiveTask } from "./active-run.ts";
+import { partsOf, pickEncoded } from "./encoded-lists.ts";
 import type { Memory } from "./memory.ts";
 import { outputOf, outputsOver, whyTooLarge } from "./outputs.ts";
 import { runsInWindow } from "./past.ts";

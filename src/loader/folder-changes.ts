@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { FileRecord } from "../model/catalog.ts";
-import type { Clock } from "../model/clock.ts";
 import type { Limits } from "../model/limits.ts";
 import type { CatalogStore } from "../model/store.ts";
+import type { Clock } from "../model/time/clock.ts";
 import { type FoundFiles, findDagFiles } from "./find-files.ts";
 import { DiskView, type Fingerprint } from "./fingerprint.ts";
 import type { Describe } from "./load-files.ts";

@@ -1,4 +1,3 @@
-import type { Clock } from "./clock.ts";
 import type { CommandEnvelope, CommandReply } from "./commands.ts";
 import type { CallbackRunner, Executor } from "./executor.ts";
 import type { Limits } from "./limits.ts";
@@ -6,6 +5,7 @@ import type { InstanceRecord, RunRecord } from "./runs.ts";
 import type { ExecutorName } from "./spec.ts";
 import type { RunState, TaskState } from "./states.ts";
 import type { ChangeSet, Store } from "./store.ts";
+import type { Clock } from "./time/clock.ts";
 
 /** `commands` starts no try; `watched` runs what clients wait on; `all` runs everything, schedules too. */
 export type EngineScope = "commands" | "watched" | "all";

@@ -1,8 +1,8 @@
 import { UserError } from "../model/errors.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { AssetEventRecord } from "../model/records.ts";
 import type { AssetCondition, JsonObject, ScheduleSpec } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 import { versionOf } from "./dags.ts";
 

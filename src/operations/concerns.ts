@@ -1,9 +1,9 @@
 import type { DagRecord } from "../model/catalog.ts";
-import { formatDuration } from "../model/duration.ts";
 import type { RunRecord } from "../model/runs.ts";
 import type { RunCells } from "../model/search.ts";
 import type { DagSpec, TaskSpec } from "../model/spec.ts";
 import { isFinal, summedUpState, TASK_STATES, type TaskState } from "../model/states.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import type { Concern, Home } from "../model/views.ts";
 import { blockedRuns } from "./blocked.ts";
 import type { Context } from "./context.ts";

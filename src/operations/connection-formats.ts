@@ -1,7 +1,7 @@
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { ConnectionRecord } from "../model/records.ts";
 import type { Json, JsonObject } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { isJsonObject, parseJsonObject } from "./json-input.ts";
 
 /** The query parameter that holds an `extra` which is more than flat text. */

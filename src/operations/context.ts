@@ -1,9 +1,9 @@
 import type { DagVersion } from "../model/catalog.ts";
-import type { Clock } from "../model/clock.ts";
 import type { Command, CommandResult, CommandType } from "../model/commands.ts";
 import type { Limits } from "../model/limits.ts";
 import type { JsonObject } from "../model/spec.ts";
 import type { Store } from "../model/store.ts";
+import type { Clock } from "../model/time/clock.ts";
 
 /** What every operation is given: the installation, and who is asking. */
 export interface Context {

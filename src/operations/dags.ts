@@ -1,7 +1,7 @@
 import type { DagRecord, DagVersion } from "../model/catalog.ts";
 import { invariant, UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { DagSpec, LoadProblem, TaskSpec } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 
 /** A DAG with its newest code that loaded. */

@@ -1,6 +1,6 @@
 import { isUserError } from "../model/errors.ts";
-import { isSensitiveName, MASK, SecretMasker } from "../model/secret-masker.ts";
 import type { Json } from "../model/spec.ts";
+import { isSensitiveName, MASK, SecretMasker } from "../model/text/secret-masker.ts";
 import { parseConnection } from "./connection-formats.ts";
 import type { Context } from "./context.ts";
 import { isJsonObject } from "./json-input.ts";

@@ -1,7 +1,7 @@
 import type { DagRecord, DagVersion } from "../model/catalog.ts";
-import { describeSchedule } from "../model/describe-schedule.ts";
 import { invariant, UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
+import { describeSchedule } from "../model/text/describe-schedule.ts";
 import type { DagStructure, Home, SchedulerHealth, VersionCode } from "../model/views.ts";
 import { concernsOf } from "./concerns.ts";
 import type { Context } from "./context.ts";

@@ -1,9 +1,9 @@
 import { DEFAULT_POOL } from "../model/defaults.ts";
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { PoolRecord } from "../model/records.ts";
 import type { TaskSpec } from "../model/spec.ts";
 import { LIVE_STATES } from "../model/states.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 import { versionOf } from "./dags.ts";
 

@@ -1,7 +1,7 @@
-import { parseDate } from "../model/dates.ts";
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { RunRecord } from "../model/runs.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { parseDate } from "../model/time/dates.ts";
 import type { Context } from "./context.ts";
 import { findDag } from "./dags.ts";
 

@@ -1,9 +1,9 @@
-import { parseDate } from "../model/dates.ts";
-import { describeSchedule } from "../model/describe-schedule.ts";
 import { UserError } from "../model/errors.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
 import { isoTime } from "../model/runs.ts";
 import type { DagSpec } from "../model/spec.ts";
+import { describeSchedule } from "../model/text/describe-schedule.ts";
+import { parseDate } from "../model/time/dates.ts";
 import type { Tick } from "../model/timetable.ts";
 import { timetableOf } from "../rules/timetable.ts";
 import type { Context } from "./context.ts";

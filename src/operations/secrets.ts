@@ -1,7 +1,7 @@
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { ConnectionRecord, VariableRecord } from "../model/records.ts";
 import type { SecretStore } from "../model/store.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { parseConnection } from "./connection-formats.ts";
 import type { Context } from "./context.ts";
 

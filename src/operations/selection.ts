@@ -1,7 +1,7 @@
 import type { Selection } from "../model/commands.ts";
 import { messageOf, UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { DagSpec } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 import { findDag, findTask, versionOf } from "./dags.ts";
 import { runById } from "./runs.ts";

@@ -1,7 +1,7 @@
 import { ROLES, type Role, type User, type UserRecord } from "../model/accounts.ts";
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { JsonObject } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 import { hashPassword, passwordMatches } from "./passwords.ts";
 

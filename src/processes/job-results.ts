@@ -1,7 +1,7 @@
 import type { Bundle } from "../model/catalog.ts";
 import type { TaskError } from "../model/runs.ts";
-import type { SecretMasker } from "../model/secret-masker.ts";
 import type { FileDescription } from "../model/spec.ts";
+import type { SecretMasker } from "../model/text/secret-masker.ts";
 import type { TryOutcome } from "../model/tries.ts";
 import { type Ending, plainError } from "./assignment.ts";
 

@@ -1,5 +1,5 @@
 import type { TryKey } from "../model/runs.ts";
-import type { SecretMasker } from "../model/secret-masker.ts";
+import type { SecretMasker } from "../model/text/secret-masker.ts";
 
 /** A follower sees a line this soon. */
 const FLUSH_AFTER_MS = 75;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { HAS_PROCESS_TABLE, listProcessIds, readProcess, signalGroup } from "../model/process-table.ts";
+import { HAS_PROCESS_TABLE, listProcessIds, readProcess, signalGroup } from "../model/system/process-table.ts";
 
 const LONGEST_POLL_MS = 100;
 

@@ -1,6 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import type { TryKey } from "../model/runs.ts";
-import type { SecretMasker } from "../model/secret-masker.ts";
+import type { SecretMasker } from "../model/text/secret-masker.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { PoolSettings } from "./pool-options.ts";
 

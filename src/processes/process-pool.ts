@@ -1,9 +1,9 @@
 import { type CallbackRecord, callbackLogKey } from "../model/callbacks.ts";
 import type { Bundle } from "../model/catalog.ts";
 import type { Job, JobValues } from "../model/runner-messages.ts";
-import { SecretMasker } from "../model/secret-masker.ts";
 import type { FileDescription, JsonObject } from "../model/spec.ts";
 import type { TaskServices } from "../model/task-services.ts";
+import { SecretMasker } from "../model/text/secret-masker.ts";
 import type { TryOutcome, TryRequest, TryResult } from "../model/tries.ts";
 import type { Assignment, Ending } from "./assignment.ts";
 import { complaint, fileDescription, maskOutcome, tryOutcome } from "./job-results.ts";

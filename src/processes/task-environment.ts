@@ -1,5 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring";
-import { isSensitiveName, type SecretMasker } from "../model/secret-masker.ts";
+import { isSensitiveName, type SecretMasker } from "../model/text/secret-masker.ts";
 
 /** Tasks get these through `ctx.variable` and `ctx.connection`, which is how their secrets come to be masked. */
 const SERVED = /^(AIRFLOW|MILLRACE)_(VAR|CONN)_/;

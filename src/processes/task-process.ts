@@ -1,12 +1,12 @@
 import type { Bundle } from "../model/catalog.ts";
-import { systemClock } from "../model/clock.ts";
-import { formatDuration } from "../model/duration.ts";
 import { isUserError, messageOf } from "../model/errors.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
 import type { DoneMessage, RunnerMessage } from "../model/runner-messages.ts";
 import type { TaskError } from "../model/runs.ts";
-import type { SecretMasker } from "../model/secret-masker.ts";
 import type { TaskServices } from "../model/task-services.ts";
+import type { SecretMasker } from "../model/text/secret-masker.ts";
+import { systemClock } from "../model/time/clock.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import { type Assignment, type Ending, plainError } from "./assignment.ts";
 import { Child, type ChildOptions, type Exit } from "./child.ts";
 import { exitError } from "./exit-error.ts";

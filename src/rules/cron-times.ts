@@ -1,6 +1,6 @@
 import { invariant } from "../model/errors.ts";
-import { DAY_MS, instantsOf, MINUTE_MS, offsetMsAt } from "../model/zone-offsets.ts";
-import { daysInMonth } from "../model/zoned-time.ts";
+import { DAY_MS, instantsOf, MINUTE_MS, offsetMsAt } from "../model/time/zone-offsets.ts";
+import { daysInMonth } from "../model/time/zoned-time.ts";
 import { type Cron, LAST } from "./cron.ts";
 
 /** Forwards or backwards in time. */

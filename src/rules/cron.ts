@@ -1,6 +1,6 @@
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
-import { daysInMonth, MONTH_NAMES } from "../model/zoned-time.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { daysInMonth, MONTH_NAMES } from "../model/time/zoned-time.ts";
 
 /** Stands for `L` among days of the month, and among the turns of a weekday. */
 export const LAST = -1;

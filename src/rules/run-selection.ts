@@ -1,9 +1,9 @@
 import type { DagRecord } from "../model/catalog.ts";
 import type { Selection } from "../model/commands.ts";
 import { invariant, UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import { type InstanceRecord, isoTime, type RunRecord } from "../model/runs.ts";
 import type { Store } from "../model/store.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { type DagGraph, graphOf } from "./dag-graph.ts";
 
 export type PlanSource = Pick<Store, "catalog" | "runs" | "instances" | "once">;

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { ScheduleSpec } from "../model/spec.ts";
+import { wallClock } from "../model/time/zoned-time.ts";
 import type { Tick, Timetable } from "../model/timetable.ts";
-import { wallClock } from "../model/zoned-time.ts";
 import { timetableOf } from "./timetable.ts";
 
 const MINUTE_MS = 60_000;

@@ -1,7 +1,7 @@
-import { formatDuration } from "../model/duration.ts";
 import type { Cause, InstanceRecord, Ledger, TaskError } from "../model/runs.ts";
 import type { TaskSpec } from "../model/spec.ts";
 import type { TaskState } from "../model/states.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import type { PolicyDecision, TryOutcome } from "../model/tries.ts";
 
 /** What a try's outcome makes of its instance. */

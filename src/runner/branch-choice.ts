@@ -1,7 +1,7 @@
-import { didYouMean } from "../model/nearest-name.ts";
-import { shown } from "../model/shown.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { listOf, type TaskDefinition } from "../sdk/definition.ts";
 import { FailTask } from "../sdk/endings.ts";
+import { shown } from "../sdk/shown.ts";
 import { graphOf } from "./dag-graph.ts";
 import { memoize } from "./loaded-file.ts";
 

@@ -1,8 +1,8 @@
 import { createRequire, Module } from "node:module";
 import { fileURLToPath } from "node:url";
 import { messageOf, UserError } from "../model/errors.ts";
-import { lazy } from "../model/lazy.ts";
-import { didYouMean } from "../model/nearest-name.ts";
+import { lazy } from "../model/system/lazy.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 
 export type Namespace = Record<string, unknown>;
 type Import = (specifier: string, options?: ImportCallOptions) => Promise<Namespace>;

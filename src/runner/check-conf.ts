@@ -1,6 +1,6 @@
 import { messageOf } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { JsonObject } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import type { StandardSchema } from "../sdk/dag-options.ts";
 import { findDag, type LoadedFile } from "./loaded-file.ts";
 import { issuesOf, jsonSchemaOf } from "./params.ts";

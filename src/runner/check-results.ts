@@ -1,6 +1,6 @@
 import type { CheckResult } from "../model/runs.ts";
-import { shown } from "../model/shown.ts";
 import { FailTask } from "../sdk/endings.ts";
+import { shown } from "../sdk/shown.ts";
 import { loggerOf } from "./run-context.ts";
 import type { Attempt } from "./task-context.ts";
 

@@ -1,4 +1,3 @@
-import { shown } from "../model/shown.ts";
 import {
   type DagDefinition,
   definitionOf,
@@ -8,6 +7,7 @@ import {
   outputOf,
   type TaskDefinition,
 } from "../sdk/definition.ts";
+import { shown } from "../sdk/shown.ts";
 import { memoize } from "./loaded-file.ts";
 
 type End = TaskDefinition | GroupDefinition;

@@ -1,7 +1,7 @@
 import type { CallbackRecord } from "../model/callbacks.ts";
 import { invariant } from "../model/errors.ts";
 import { TASK_CALLBACK_OPTIONS } from "../model/spec.ts";
-import { dayIn } from "../model/zoned-time.ts";
+import { dayIn } from "../model/time/zoned-time.ts";
 import type { Callback, CallbackContext, Callbacks } from "../sdk/callbacks.ts";
 import { inheritedOption, listOf } from "../sdk/definition.ts";
 import { findDag, findTask, type LoadedFile } from "./loaded-file.ts";

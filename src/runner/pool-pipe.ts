@@ -1,7 +1,7 @@
 import { writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import { signalGroup } from "../model/process-table.ts";
 import { FRAME, type PoolMessage, REQUEST_FD, type RunnerMessage } from "../model/runner-messages.ts";
+import { signalGroup } from "../model/system/process-table.ts";
 
 const STDOUT_FD = 1;
 const NEWLINE = 10;

@@ -1,12 +1,12 @@
-import { parseDuration } from "../model/duration.ts";
 import { UserError } from "../model/errors.ts";
-import { classNames, isClass } from "../model/matchers.ts";
-import { shown } from "../model/shown.ts";
 import { POLICY_ACTIONS } from "../model/spec.ts";
+import { parseDuration } from "../model/time/duration.ts";
 import type { PolicyDecision } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { listOf } from "../sdk/definition.ts";
+import { classNames, isClass } from "../sdk/matchers.ts";
 import type { ExceptionMatcher, RetryDecision, RetryPolicy, RetryRule, ThrownError } from "../sdk/retry-policies.ts";
+import { shown } from "../sdk/shown.ts";
 import { causeChain, taskErrorOf } from "./task-error.ts";
 
 /** Policies are written for errors, so anything else that was thrown is put in one. */

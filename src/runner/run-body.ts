@@ -1,9 +1,9 @@
 import { messageOf } from "../model/errors.ts";
-import { shown } from "../model/shown.ts";
 import type { TryOutcome } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { mappedGroupOf } from "../sdk/definition.ts";
 import { FailTask } from "../sdk/endings.ts";
+import { shown } from "../sdk/shown.ts";
 import { storable } from "../sdk/storable.ts";
 import type { AnyKind, KindCall } from "../sdk/task-kind.ts";
 import { renderer } from "../sdk/templates/renderer.ts";

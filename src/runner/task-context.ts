@@ -1,9 +1,9 @@
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import { TASK_STATES } from "../model/states.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { dayIn } from "../model/time/zoned-time.ts";
 import type { TryRequest } from "../model/tries.ts";
 import { decodeValue, pickPath } from "../model/values.ts";
-import { dayIn } from "../model/zoned-time.ts";
 import type { CatchupContext, TaskContext } from "../sdk/context.ts";
 import { mappingOf, outputOf, type TaskDefinition } from "../sdk/definition.ts";
 import { graphOf } from "./dag-graph.ts";

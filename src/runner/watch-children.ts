@@ -1,6 +1,6 @@
 import childProcess, { type ChildProcess } from "node:child_process";
 import { readlinkSync } from "node:fs";
-import { HAS_PROCESS_TABLE, listProcessIds, readProcess } from "../model/process-table.ts";
+import { HAS_PROCESS_TABLE, listProcessIds, readProcess } from "../model/system/process-table.ts";
 
 type Spawn = (this: ChildProcess, options: { detached?: boolean }) => unknown;
 

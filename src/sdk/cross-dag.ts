@@ -1,8 +1,8 @@
-import { parseDate } from "../model/dates.ts";
-import { type Duration, parseDuration } from "../model/duration.ts";
 import { instanceName, isoTime } from "../model/runs.ts";
 import type { JsonObject } from "../model/spec.ts";
 import { TASK_STATES, type TaskState } from "../model/states.ts";
+import { parseDate } from "../model/time/dates.ts";
+import { type Duration, parseDuration } from "../model/time/duration.ts";
 import type { TaskContext } from "./context.ts";
 import { definitionOf } from "./definition.ts";
 import { FailTask, NotReady, SkipTask } from "./endings.ts";

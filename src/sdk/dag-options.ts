@@ -1,5 +1,5 @@
-import type { Duration } from "../model/duration.ts";
 import type { FindingCode } from "../model/findings.ts";
+import type { Duration } from "../model/time/duration.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { Schedule } from "./schedules.ts";
 import type { DefaultArgs } from "./task-options.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { messageOf, UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import type { LoadProblem } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { bundleInLoad, type CarriedFile, carryFiles } from "./carried-files.ts";
 import type { StandardSchema } from "./dag-options.ts";
 import { definitionOf, setOrigin, uncollectedDags, valueAt } from "./definition.ts";

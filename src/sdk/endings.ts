@@ -1,4 +1,4 @@
-import { type Duration, parseDuration } from "../model/duration.ts";
+import { type Duration, parseDuration } from "../model/time/duration.ts";
 import type { PolicyDecision, TryOutcome } from "../model/tries.ts";
 
 // A DAG's packages may hold another copy of these classes, so they are known by a symbol and not by `instanceof`.

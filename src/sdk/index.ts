@@ -1,7 +1,7 @@
-export type { Duration } from "../model/duration.ts";
 export type { CheckResult, TaskError } from "../model/runs.ts";
 export type { Json, JsonObject } from "../model/spec.ts";
 export type { RunState, TaskState, TriggerRule } from "../model/states.ts";
+export type { Duration } from "../model/time/duration.ts";
 export { type Callback, type CallbackContext, type Listener, listener } from "./callbacks.ts";
 export { carryFile } from "./carried-files.ts";
 export type {

@@ -1,5 +1,5 @@
-import type { Duration } from "../model/duration.ts";
 import type { PolicyAction } from "../model/spec.ts";
+import type { Duration } from "../model/time/duration.ts";
 import type { TaskContext } from "./context.ts";
 
 /** What to do about an error. */

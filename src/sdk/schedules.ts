@@ -1,4 +1,4 @@
-import type { Duration } from "../model/duration.ts";
+import type { Duration } from "../model/time/duration.ts";
 
 /** Data that one DAG updates and others wait for. Two assets of the same name are the same asset. */
 export interface Asset {

@@ -1,7 +1,7 @@
-import type { Duration } from "../model/duration.ts";
 import type { FindingCode } from "../model/findings.ts";
 import type { ExecutorName, PodSpec } from "../model/spec.ts";
 import type { TriggerRule } from "../model/states.ts";
+import type { Duration } from "../model/time/duration.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { TaskContext } from "./context.ts";
 import type { AnyTask, Dependency, Inputs } from "./handles.ts";

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { systemClock } from "../model/clock.ts";
 import { emptyChangeSet } from "../model/store.ts";
+import { systemClock } from "../model/time/clock.ts";
 import { ChangeFeed } from "./change-feed.ts";
 import { PendingChanges } from "./pending-changes.ts";
 

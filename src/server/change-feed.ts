@@ -1,5 +1,5 @@
-import type { Clock } from "../model/clock.ts";
 import type { ChangeSet, Store } from "../model/store.ts";
+import type { Clock } from "../model/time/clock.ts";
 import type { ChangeNotice } from "../model/views.ts";
 import { PendingChanges } from "./pending-changes.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { parseDate } from "../model/dates.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Condition, Search } from "../model/search.ts";
+import { parseDate } from "../model/time/dates.ts";
 
 const MOST_ROWS = 1000;
 

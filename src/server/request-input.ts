@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
 import { parseJsonObject } from "../operations/json-input.ts";
 import { HttpError, invalidField } from "./http-error.ts";
 import { type Http, INTEGER_PARAMS } from "./route.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { systemClock } from "../model/clock.ts";
+import { systemClock } from "../model/time/clock.ts";
 import { SignInThrottle } from "./sign-in-throttle.ts";
 
 function throttled() {

@@ -1,4 +1,4 @@
-import type { Clock } from "../model/clock.ts";
+import type { Clock } from "../model/time/clock.ts";
 import { HttpError } from "./http-error.ts";
 
 const WINDOW_MS = 5 * 60_000;

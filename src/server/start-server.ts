@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import type { App } from "../app/app.ts";
 import { baseUrlOf, type Settings } from "../app/settings.ts";
 import { messageOf, UserError } from "../model/errors.ts";
-import { lazy } from "../model/lazy.ts";
+import { lazy } from "../model/system/lazy.ts";
 import { nobodyCanSignIn, signInLink } from "../operations/tokens.ts";
 import { EngineMetrics } from "./metrics/engine-metrics.ts";
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import type { App } from "../app/app.ts";
 import { baseUrlOf } from "../app/settings.ts";
-import { systemClock as clock } from "../model/clock.ts";
+import { systemClock as clock } from "../model/time/clock.ts";
 import { ChangeFeed } from "./change-feed.ts";
 import { httpApp } from "./http-app.ts";
 import type { EngineMetrics } from "./metrics/engine-metrics.ts";

@@ -1,4 +1,4 @@
-import { snakeCase } from "../model/snake-case.ts";
+import { snakeCase } from "../model/text/snake-case.ts";
 import type { Column } from "./columns.ts";
 import type { Reader, Upsert } from "./database.ts";
 import { type Dialect, raw, type Sql, sql, type Value } from "./sql.ts";

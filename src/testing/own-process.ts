@@ -1,12 +1,12 @@
 import { url as debuggerUrl } from "node:inspector";
 import { clearTimeout, setTimeout } from "node:timers";
 import { type CallbackRecord, callbackLogKey } from "../model/callbacks.ts";
-import type { Clock } from "../model/clock.ts";
-import { formatDuration } from "../model/duration.ts";
 import type { Executor, ExecutorEvents } from "../model/executor.ts";
 import type { Limits } from "../model/limits.ts";
 import type { TryKey, TryNotes } from "../model/runs.ts";
 import type { TaskServices } from "../model/task-services.ts";
+import type { Clock } from "../model/time/clock.ts";
+import { formatDuration } from "../model/time/duration.ts";
 import type { TryOutcome, TryRequest } from "../model/tries.ts";
 import { plainError } from "../processes/assignment.ts";
 import { executeCallback } from "../runner/execute-callback.ts";

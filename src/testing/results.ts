@@ -1,8 +1,8 @@
 import type { InstanceKey, InstanceRecord, RunRecord, TryRecord } from "../model/runs.ts";
 import type { DagSpec } from "../model/spec.ts";
 import { summedUpState } from "../model/states.ts";
+import { dayIn } from "../model/time/zoned-time.ts";
 import { decodeValue } from "../model/values.ts";
-import { dayIn } from "../model/zoned-time.ts";
 import { blockedReasons } from "../operations/blocked.ts";
 import { dataInterval } from "../runner/run-context.ts";
 import type { Simulation } from "./simulation.ts";

@@ -1,13 +1,13 @@
-import { type Duration, parseDuration } from "../model/duration.ts";
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import { instanceName } from "../model/runs.ts";
-import { shown } from "../model/shown.ts";
 import type { DagSpec } from "../model/spec.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { type Duration, parseDuration } from "../model/time/duration.ts";
+import { dayIn } from "../model/time/zoned-time.ts";
 import type { TryOutcome, TryRequest } from "../model/tries.ts";
 import { encodeValue } from "../model/values.ts";
-import { dayIn } from "../model/zoned-time.ts";
 import { FailTask, SkipTask } from "../sdk/endings.ts";
+import { shown } from "../sdk/shown.ts";
 import type { Script, Step } from "./types.ts";
 
 /** What one pass of a try does once `takesMs` have gone by. With neither `outcome` nor `body`, the real body runs. */

@@ -3,7 +3,6 @@ import { basename, dirname } from "node:path";
 import type { DagVersion } from "../model/catalog.ts";
 import { UserError } from "../model/errors.ts";
 import { DEFAULT_LIMITS } from "../model/limits.ts";
-import { shown } from "../model/shown.ts";
 import type { LoadProblem } from "../model/spec.ts";
 import type { Store } from "../model/store.ts";
 import { describeProblem } from "../operations/dags.ts";
@@ -12,6 +11,7 @@ import { describeFile } from "../runner/describe-file.ts";
 import { collect, type LoadedFile } from "../runner/loaded-file.ts";
 import type { Listener } from "../sdk/callbacks.ts";
 import { definitionOf } from "../sdk/definition.ts";
+import { shown } from "../sdk/shown.ts";
 import { openMemoryStore } from "../store/open-store.ts";
 
 /** A DAG that is loaded in this process, and a store in memory whose catalog has it. */

@@ -1,9 +1,9 @@
 import { UserError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest-name.ts";
 import { isoTime, type TryKey } from "../model/runs.ts";
-import { shellWord } from "../model/shell-word.ts";
 import type { Json } from "../model/spec.ts";
 import type { InstanceStore } from "../model/store.ts";
+import { didYouMean } from "../model/text/nearest-name.ts";
+import { shellWord } from "../model/text/shell-word.ts";
 import type { TryResult } from "../model/tries.ts";
 import { encodeValue } from "../model/values.ts";
 import { acceptConf } from "../operations/conf.ts";

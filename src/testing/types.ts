@@ -1,7 +1,7 @@
-import type { Duration } from "../model/duration.ts";
 import type { CheckResult, TaskError } from "../model/runs.ts";
 import type { JsonObject } from "../model/spec.ts";
 import type { RunState, TaskState } from "../model/states.ts";
+import type { Duration } from "../model/time/duration.ts";
 import type { CallbackContext, Listener } from "../sdk/callbacks.ts";
 import type { DataInterval } from "../sdk/context.ts";
 import type { AnyGroup, AnyOutput, AnyTask } from "../sdk/handles.ts";

@@ -1,4 +1,4 @@
-import type { Clock } from "../model/clock.ts";
+import type { Clock } from "../model/time/clock.ts";
 
 /** Time that passes only when it is told to. */
 export class VirtualClock implements Clock {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readProcess } from "../../src/model/process-table.ts";
+import { readProcess } from "../../src/model/system/process-table.ts";
 import { hasPostgres, startPostgres } from "../support/postgres.ts";
 import { createProject, eventually, type Project } from "../support/project.ts";
 import { GATED, ordersDag, PRELUDE } from "./dags.ts";

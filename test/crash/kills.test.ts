@@ -1,8 +1,8 @@
 import { appendFileSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { HAS_PROCESS_TABLE } from "../../src/model/process-table.ts";
 import { isoTime } from "../../src/model/runs.ts";
+import { HAS_PROCESS_TABLE } from "../../src/model/system/process-table.ts";
 import { openStore } from "../../src/store/open-store.ts";
 import { Dice } from "../simulation/dice.ts";
 import { hasPostgres, startPostgres } from "../support/postgres.ts";

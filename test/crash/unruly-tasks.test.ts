@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { HAS_PROCESS_TABLE } from "../../src/model/process-table.ts";
+import { HAS_PROCESS_TABLE } from "../../src/model/system/process-table.ts";
 import { PRELUDE } from "../cli/dags.ts";
 import { createProject, eventually } from "../support/project.ts";
 

@@ -1,8 +1,8 @@
 import "./grid.css";
 import { CalendarOff, ChevronsDownUp, ChevronsUpDown, SearchX } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { parseDate } from "../../src/model/dates.ts";
 import { RUN_STATES } from "../../src/model/states.ts";
+import { parseDate } from "../../src/model/time/dates.ts";
 import type { DagStructure, RunType, TaskState } from "../api/types.ts";
 import { usePlace } from "../dag/place.ts";
 import { WhyNoRun } from "../panel/why.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { instanceName } from "../../src/model/runs.ts";
-import { shellWord } from "../../src/model/shell-word.ts";
+import { shellWord } from "../../src/model/text/shell-word.ts";
 import { onAnything, onTopic, useApi } from "../api/hooks.ts";
 import type { Fix, RunSummary, TaskState, Why } from "../api/types.ts";
 import { dagUrl, selecting, usePlace } from "../dag/place.ts";

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../src/model/duration.ts";
-import { dayIn, wallClock } from "../../src/model/zoned-time.ts";
+import { formatDuration } from "../../src/model/time/duration.ts";
+import { dayIn, wallClock } from "../../src/model/time/zoned-time.ts";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const two = (value: number): string => String(value).padStart(2, "0");

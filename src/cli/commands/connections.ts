@@ -1,7 +1,7 @@
 import { oneOf } from "../../app/setting-values.ts";
 import { UserError } from "../../model/errors.ts";
 import type { ConnectionRecord } from "../../model/records.ts";
-import { MASK } from "../../model/secret-masker.ts";
+import { MASK } from "../../model/text/secret-masker.ts";
 import {
   CONNECTION_FILE_FORMATS,
   connectionFileFormat,

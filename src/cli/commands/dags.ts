@@ -1,6 +1,6 @@
 import { wholeNumber } from "../../app/setting-values.ts";
-import { parseDate } from "../../model/dates.ts";
-import { describeSchedule } from "../../model/describe-schedule.ts";
+import { describeSchedule } from "../../model/text/describe-schedule.ts";
+import { parseDate } from "../../model/time/dates.ts";
 import { deleteDag, findDag, importErrors, problemsOf, setPaused } from "../../operations/dags.ts";
 import { nextTicks } from "../../operations/schedule.ts";
 import { type CliCommand, command } from "../command.ts";

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFil
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../model/errors.ts";
-import { shellWord } from "../../model/shell-word.ts";
+import { shellWord } from "../../model/text/shell-word.ts";
 import { parseJsonObject } from "../../operations/json-input.ts";
 import { command } from "../command.ts";
 import { readTextFile } from "../files.ts";

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { formatDuration } from "../../model/duration.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import type { TryOutcome } from "../../model/tries.ts";
 import { decodeValue } from "../../model/values.ts";
 import { command } from "../command.ts";

@@ -1,6 +1,6 @@
 import type { V1Job, V1Pod } from "@kubernetes/client-node";
-import { formatDuration } from "../../model/duration.ts";
 import type { Delivery } from "../../model/remote.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import type { Carrier, CarrierHost } from "../remote/carrier.ts";
 import { type Cluster, Refusal } from "./cluster.ts";
 import { INSTALLATION_LABEL, jobManifest, TOKEN_ANNOTATION } from "./job-manifest.ts";

@@ -1,8 +1,8 @@
-import { formatDuration } from "../../model/duration.ts";
 import type { Executor, ExecutorEvents } from "../../model/executor.ts";
 import type { Delivery, RemoteChange, RemoteStore } from "../../model/remote.ts";
 import type { ExecutorName } from "../../model/spec.ts";
 import type { Store } from "../../model/store.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import type { Placement, TryRequest, TryResult } from "../../model/tries.ts";
 import { Batches } from "./batches.ts";
 import { brokenCarrier, type Carrier, type CarrierHost } from "./carrier.ts";

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../model/duration.ts";
 import { isoTime } from "../../model/runs.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import type { Fix, RootCause, Why } from "../../model/views.ts";
 
 /** One fact, with the facts that it follows from. */

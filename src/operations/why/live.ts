@@ -1,4 +1,4 @@
-import { formatDuration } from "../../model/duration.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import { listNames } from "../../rules/phrases.ts";
 import { listWorkers } from "../workers.ts";
 import { type Account, because, passing, span } from "./account.ts";

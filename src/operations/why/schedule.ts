@@ -1,6 +1,6 @@
-import { describeSchedule } from "../../model/describe-schedule.ts";
 import { isoTime } from "../../model/runs.ts";
 import type { AssetCondition, LoadProblem } from "../../model/spec.ts";
+import { describeSchedule } from "../../model/text/describe-schedule.ts";
 import type { Tick } from "../../model/timetable.ts";
 import { assetsIn, isMet } from "../../rules/asset-condition.ts";
 import { spellingOf } from "../../rules/lint/remark.ts";

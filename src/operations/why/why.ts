@@ -1,9 +1,9 @@
-import { parseDate } from "../../model/dates.ts";
 import type { EngineScope } from "../../model/engine.ts";
 import { isUserError, UserError } from "../../model/errors.ts";
-import { nearestName } from "../../model/nearest-name.ts";
 import type { RunRecord } from "../../model/runs.ts";
 import { summedUpState } from "../../model/states.ts";
+import { nearestName } from "../../model/text/nearest-name.ts";
+import { parseDate } from "../../model/time/dates.ts";
 import type { Tick } from "../../model/timetable.ts";
 import type { Why } from "../../model/views.ts";
 import type { Context } from "../context.ts";

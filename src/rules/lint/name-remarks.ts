@@ -1,7 +1,7 @@
 import { DEFAULT_POOL } from "../../model/defaults.ts";
-import { nearestName } from "../../model/nearest-name.ts";
-import { shellWord } from "../../model/shell-word.ts";
 import type { DagSpec } from "../../model/spec.ts";
+import { nearestName } from "../../model/text/nearest-name.ts";
+import { shellWord } from "../../model/text/shell-word.ts";
 import type { DagGraph, TaskNode } from "../dag-graph.ts";
 import { listNames } from "../phrases.ts";
 import { claimsOf, describeShortage, shortageOf } from "../slots.ts";

@@ -1,7 +1,7 @@
 import { YAML_DAG } from "../../model/bundle-code.ts";
 import type { Finding, FindingCode } from "../../model/findings.ts";
-import { snakeCase } from "../../model/snake-case.ts";
 import type { DagSpec, TaskSpec } from "../../model/spec.ts";
+import { snakeCase } from "../../model/text/snake-case.ts";
 
 /** What one lint rule says of a task, or of the whole DAG. Tasks with the same remark share a finding. */
 export interface Remark {

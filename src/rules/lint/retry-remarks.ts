@@ -1,5 +1,5 @@
-import { formatDuration } from "../../model/duration.ts";
 import type { DagSpec, MatcherSpec, PolicyRuleSpec, PolicySpec, TaskSpec } from "../../model/spec.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import { listNames } from "../phrases.ts";
 import { retryDelayMs } from "../try-ending.ts";
 import type { Remark, Spell } from "./remark.ts";

@@ -1,7 +1,7 @@
-import { parseDate } from "../../model/dates.ts";
 import { DAG_DEFAULTS } from "../../model/defaults.ts";
 import { LIMIT_SETTINGS, type Limits } from "../../model/limits.ts";
 import type { DagSpec } from "../../model/spec.ts";
+import { parseDate } from "../../model/time/dates.ts";
 import { checkCron } from "../../rules/cron.ts";
 import type { DagDefinition, TaskDefinition } from "../../sdk/definition.ts";
 import { type CheckedDag, dagOptions } from "../../sdk/schema/dag-schema.ts";

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { isUserError } from "../../model/errors.ts";
-import { shown } from "../../model/shown.ts";
 import type { LoadProblem, Place } from "../../model/spec.ts";
 import type { Definition, Located } from "../../sdk/definition.ts";
 import { explainIssues } from "../../sdk/schema/explain-issues.ts";
+import { shown } from "../../sdk/shown.ts";
 import { placeIn } from "../../sdk/stack-frames.ts";
 import type { LoadedFile } from "../loaded-file.ts";
 

@@ -1,5 +1,5 @@
-import { formatDuration, parseDuration } from "../../model/duration.ts";
 import { LIMIT_SETTINGS } from "../../model/limits.ts";
+import { formatDuration, parseDuration } from "../../model/time/duration.ts";
 import { advise, FailTask } from "../endings.ts";
 import { retryAfterMs } from "../http-basics.ts";
 import { HttpError } from "./http-error.ts";

@@ -1,6 +1,6 @@
-import type { Duration } from "../../model/duration.ts";
-import { lazy } from "../../model/lazy.ts";
 import type { Json } from "../../model/spec.ts";
+import { lazy } from "../../model/system/lazy.ts";
+import type { Duration } from "../../model/time/duration.ts";
 import { taskKind } from "../task-kind.ts";
 import { templateFields } from "../templates/renderer.ts";
 import { type Scalar, scalar } from "./program-options.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { UserError } from "../../model/errors.ts";
-import { lazy } from "../../model/lazy.ts";
+import { lazy } from "../../model/system/lazy.ts";
 import type { Connection } from "../context.ts";
 import { FailTask } from "../endings.ts";
 import type { SqlStatement } from "../quoting/sql.ts";

@@ -1,4 +1,4 @@
-import { lazy } from "../../model/lazy.ts";
+import { lazy } from "../../model/system/lazy.ts";
 import { carryFile } from "../carried-files.ts";
 import { taskKind } from "../task-kind.ts";
 

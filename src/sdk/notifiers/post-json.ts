@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration } from "../../model/duration.ts";
+import { formatDuration } from "../../model/time/duration.ts";
 import type { CallbackContext } from "../callbacks.ts";
 import { retryAfterMs } from "../http-basics.ts";
 

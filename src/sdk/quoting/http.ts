@@ -1,4 +1,4 @@
-import { percentEncode } from "../../model/percent-encode.ts";
+import { percentEncode } from "../../model/text/percent-encode.ts";
 import { TemplateError } from "../templates/objects.ts";
 import { toJson } from "../templates/print.ts";
 import { type Piece, refusal, Text, textOf, unglued, type Value } from "../templates/text.ts";

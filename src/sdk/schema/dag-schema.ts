@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AssetCondition, ScheduleSpec } from "../../model/spec.ts";
-import { checkTimezone } from "../../model/zoned-time.ts";
+import { checkTimezone } from "../../model/time/zoned-time.ts";
 import type { DagOptions, StandardSchema } from "../dag-options.ts";
 import { defaultArgs } from "./task-schema.ts";
 import { asset, callbacks, duration, findingCodes, name, positiveDuration, refusing, wholeNumber } from "./values.ts";

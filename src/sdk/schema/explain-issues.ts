@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { didYouMean } from "../../model/nearest-name.ts";
-import { shown } from "../../model/shown.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { valueAt } from "../definition.ts";
+import { shown } from "../shown.ts";
 import { wayOutOf } from "./misplaced-options.ts";
 
 type Path = readonly PropertyKey[];

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { DAG_SHAPE } from "./dag-schema.ts";
 import { DEFAULT_ARGS_SHAPE } from "./task-schema.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { matcherSpec } from "../../model/matchers.ts";
 import { POLICY_ACTIONS, type PolicyRuleSpec, type PolicySpec } from "../../model/spec.ts";
 import { listOf } from "../definition.ts";
+import { matcherSpec } from "../matchers.ts";
 import { aFunction, duration, positiveDuration, wholeNumber } from "./values.ts";
 
 const MATCHER = "an error class, a name or code as text, a predicate, or a list of those";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { parseDuration } from "../../model/duration.ts";
 import { isUserError } from "../../model/errors.ts";
 import { FINDING_CODES } from "../../model/findings.ts";
+import { parseDuration } from "../../model/time/duration.ts";
 import { listOf } from "../definition.ts";
 
 /** A transform whose refusal becomes an issue of the option. */

@@ -1,5 +1,5 @@
-import { didYouMean } from "../../model/nearest-name.ts";
-import { percentEncode } from "../../model/percent-encode.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
+import { percentEncode } from "../../model/text/percent-encode.ts";
 import {
   asItems,
   asMapping,

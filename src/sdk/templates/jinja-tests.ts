@@ -1,4 +1,4 @@
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { asNumber, isList, isMapping, typeName } from "./coerce.ts";
 import { defined, Float, own, TemplateError, Undefined } from "./objects.ts";
 import { COMPARISONS } from "./operators.ts";

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { asItems, asNumber, asString, entriesOf, isList, isMapping, literal, plain, typeName } from "./coerce.ts";
 import { Delta, Moment } from "./moment.ts";
 import {

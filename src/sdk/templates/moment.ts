@@ -1,4 +1,4 @@
-import { daysInMonth, fromWallClock, type WallClock, wallClock } from "../../model/zoned-time.ts";
+import { daysInMonth, fromWallClock, type WallClock, wallClock } from "../../model/time/zoned-time.ts";
 import { TemplateError } from "./objects.ts";
 
 export const DAY_MS = 86_400_000;

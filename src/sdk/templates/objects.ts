@@ -1,5 +1,5 @@
 import { UserError } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 
 /** A template that cannot be read, or cannot be rendered with this run's values. */
 export class TemplateError extends UserError {}

@@ -1,4 +1,4 @@
-import { lazy } from "../../model/lazy.ts";
+import { lazy } from "../../model/system/lazy.ts";
 import type { ShellScript } from "../quoting/shell.ts";
 import type { SqlStatement } from "../quoting/sql.ts";
 import type { SqlDialect } from "../quoting/sql-tokens.ts";

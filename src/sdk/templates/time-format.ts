@@ -1,4 +1,4 @@
-import { MONTH_NAMES, type WallClock } from "../../model/zoned-time.ts";
+import { MONTH_NAMES, type WallClock } from "../../model/time/zoned-time.ts";
 import { DAY_MS, MIDNIGHT, Moment, pad } from "./moment.ts";
 import { own, TemplateError } from "./objects.ts";
 

@@ -1,4 +1,4 @@
-import { checkTimezone } from "../../model/zoned-time.ts";
+import { checkTimezone } from "../../model/time/zoned-time.ts";
 import { asNumber, asString } from "./coerce.ts";
 import { DAY_MS, Delta, MIDNIGHT, Moment } from "./moment.ts";
 import { type Builtin, float, method, own, TemplateError, Tuple } from "./objects.ts";

@@ -1,5 +1,5 @@
-import { nearestName } from "../../model/nearest-name.ts";
 import type { UnknownName } from "../../model/spec.ts";
+import { nearestName } from "../../model/text/nearest-name.ts";
 import { type Expression, filterParts, type Parameter, type Statement } from "./ast.ts";
 import { FILTER_NAMES } from "./filters.ts";
 import { TEST_NAMES } from "./jinja-tests.ts";

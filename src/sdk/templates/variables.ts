@@ -1,4 +1,4 @@
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { decodeValue } from "../../model/values.ts";
 import type { CatchupContext, Connection, PreviousInstance, TaskContext } from "../context.ts";
 import { mappingOf } from "../definition.ts";

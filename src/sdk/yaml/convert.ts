@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isUserError } from "../../model/errors.ts";
-import { shown } from "../../model/shown.ts";
-import { snakeCase } from "../../model/snake-case.ts";
+import { snakeCase } from "../../model/text/snake-case.ts";
+import { shown } from "../shown.ts";
 import { type DataFile, isMapping, type Path } from "./data-file.ts";
 import { FORMS } from "./forms.ts";
 

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 import { DEFAULT_LIMITS, LIMIT_SETTINGS } from "../../model/limits.ts";
-import { didYouMean } from "../../model/nearest-name.ts";
 import type { LoadProblem, Place } from "../../model/spec.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { bundleInLoad, type CarriedFile } from "../carried-files.ts";
 import { UNDECODED } from "../disk-text.ts";
 import { quotingHint, syntaxHint } from "./syntax-hints.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { snakeCase } from "../../model/snake-case.ts";
+import { snakeCase } from "../../model/text/snake-case.ts";
 import { DAG_SHAPE } from "../schema/dag-schema.ts";
 import { defaultArgs } from "../schema/task-schema.ts";
 import { FORMS } from "./forms.ts";

@@ -1,4 +1,4 @@
-import { snakeCase } from "../../model/snake-case.ts";
+import { snakeCase } from "../../model/text/snake-case.ts";
 import { type Origin, valueAt } from "../definition.ts";
 import type { DataFile, Path } from "./data-file.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { messageOf, UserError } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest-name.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import { isMapping } from "./data-file.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { YAML_DAG } from "../../model/bundle-code.ts";
-import { nearestName } from "../../model/nearest-name.ts";
-import { shown } from "../../model/shown.ts";
+import { nearestName } from "../../model/text/nearest-name.ts";
 import type { CarriedFile } from "../carried-files.ts";
 import { dag } from "../dag.ts";
 import { type DagDefinition, definitionOf, loadFailure, setOrigin } from "../definition.ts";
 import { DAG_SHAPE } from "../schema/dag-schema.ts";
+import { shown } from "../shown.ts";
 import { convertOptions } from "./convert.ts";
 import { isMapping, readDataFile } from "./data-file.ts";
 import { originAt } from "./origin.ts";

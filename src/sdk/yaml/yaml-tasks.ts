@@ -1,5 +1,4 @@
-import { didYouMean } from "../../model/nearest-name.ts";
-import { shown } from "../../model/shown.ts";
+import { didYouMean } from "../../model/text/nearest-name.ts";
 import {
   type DagDefinition,
   definitionOf,
@@ -9,6 +8,7 @@ import {
 } from "../definition.ts";
 import type { Output } from "../handles.ts";
 import type { Scope, ScopeTypes } from "../scope.ts";
+import { shown } from "../shown.ts";
 import { convert, convertOptions, type Reading } from "./convert.ts";
 import { type DataFile, isMapping, type Path } from "./data-file.ts";
 import { originAt } from "./origin.ts";

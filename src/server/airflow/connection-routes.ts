@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { UserError } from "../../model/errors.ts";
 import type { ConnectionRecord } from "../../model/records.ts";
-import { MASK } from "../../model/secret-masker.ts";
 import type { JsonObject } from "../../model/spec.ts";
+import { MASK } from "../../model/text/secret-masker.ts";
 import { connectionFields, parseConnection } from "../../operations/connection-formats.ts";
 import type { Context } from "../../operations/context.ts";
 import { maskFields, unmaskFields } from "../../operations/masking.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { z } from "zod";
 import type { DagRecord } from "../../model/catalog.ts";
-import { describeSchedule } from "../../model/describe-schedule.ts";
 import { isoTime } from "../../model/runs.ts";
 import type { AssetCondition, DagSpec, JsonObject, TaskSpec } from "../../model/spec.ts";
+import { describeSchedule } from "../../model/text/describe-schedule.ts";
 import type { Context } from "../../operations/context.ts";
 import { type FoundDag, importErrors, problemsOf, versionOf } from "../../operations/dags.ts";
 import { isJsonObject } from "../../operations/json-input.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { UserError } from "../../model/errors.ts";
 import type { VariableRecord } from "../../model/records.ts";
-import { isSensitiveName, MASK } from "../../model/secret-masker.ts";
 import type { Json } from "../../model/spec.ts";
+import { isSensitiveName, MASK } from "../../model/text/secret-masker.ts";
 import type { Context } from "../../operations/context.ts";
 import { maskFields, unmaskFields } from "../../operations/masking.ts";
 import { type OnExisting, variables } from "../../operations/secrets.ts";

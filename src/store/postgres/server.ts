@@ -1,6 +1,6 @@
 import type * as Pg from "pg";
 import { messageOf, UserError } from "../../model/errors.ts";
-import { needing } from "../../model/optional-package.ts";
+import { needing } from "../../model/system/optional-package.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const SSL_MODES = ["disable", "no-verify", "prefer", "require", "verify-ca", "verify-full"];

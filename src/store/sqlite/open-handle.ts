@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { UserError } from "../../model/errors.ts";
-import { shellWord } from "../../model/shell-word.ts";
+import { shellWord } from "../../model/text/shell-word.ts";
 
 function isMissingAddon(error: unknown): boolean {
   return error instanceof Error && ("tries" in error || (error as NodeJS.ErrnoException).code === "ERR_DLOPEN_FAILED");

@@ -1,4 +1,4 @@
-import { UserError } from "./errors.ts";
+import { UserError } from "../errors.ts";
 import { MINUTE_MS } from "./zone-offsets.ts";
 import { dayIn, daysInMonth, fromWallClock, MONTH_NAMES, type WallFields } from "./zoned-time.ts";
 

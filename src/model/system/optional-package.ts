@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "./errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 
 /** Awaits an `import()` that needs optional peer dependencies, and says how to get them if they are missing. */
 export async function needing<Module>(feature: string, packages: string[], imported: Promise<Module>): Promise<Module> {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { UserError } from "../errors.ts";
 import { parseDate } from "./dates.ts";
-import { UserError } from "./errors.ts";
 import { dayIn } from "./zoned-time.ts";
 
 const BERLIN = "Europe/Berlin";

@@ -1,5 +1,5 @@
+import type { ConnectionRecord } from "../records.ts";
 import { percentEncode } from "./percent-encode.ts";
-import type { ConnectionRecord } from "./records.ts";
 
 export const MASK = "***";
 

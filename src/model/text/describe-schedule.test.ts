@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import type { ScheduleSpec } from "../spec.ts";
 import { describeSchedule } from "./describe-schedule.ts";
-import type { ScheduleSpec } from "./spec.ts";
 
 test.each<[string, ScheduleSpec]>([
   ["manual", { kind: "manual" }],

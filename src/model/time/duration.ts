@@ -1,4 +1,4 @@
-import { UserError } from "./errors.ts";
+import { UserError } from "../errors.ts";
 
 /** A string such as `"250ms"`, `"90s"`, `"1h30m"` or `"2d"`, or a number of seconds. */
 export type Duration = string | number;

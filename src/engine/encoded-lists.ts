@@ -1,5 +1,5 @@
 // Takes encoded values apart as text. Decoded, 16 MiB of small objects would take the scheduler 300 MB.
-import type { EncodedValue } from "./values.ts";
+import type { EncodedValue } from "../model/values.ts";
 
 const ESCAPED_OBJECT = '{"$":"object","v":';
 

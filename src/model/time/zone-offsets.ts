@@ -1,5 +1,5 @@
-import { UserError } from "./errors.ts";
-import { didYouMean, nearestName } from "./nearest-name.ts";
+import { UserError } from "../errors.ts";
+import { didYouMean, nearestName } from "../text/nearest-name.ts";
 
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { UserError } from "../errors.ts";
 import { formatDuration, parseDuration } from "./duration.ts";
-import { UserError } from "./errors.ts";
 
 test.each([
   ["250ms", 250],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { encodeValue } from "../model/values.ts";
 import { partsOf, pickEncoded } from "./encoded-lists.ts";
-import { encodeValue } from "./values.ts";
 
 const key = fc.oneof(fc.constantFrom("$", "v", "0", '"', "\\", "a,b:[{"), fc.string());
 const value = fc.anything({ key, withDate: true, withMap: true, withBigInt: true, maxDepth: 3 });

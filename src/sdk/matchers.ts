@@ -1,4 +1,4 @@
-import type { MatcherSpec } from "./spec.ts";
+import type { MatcherSpec } from "../model/spec.ts";
 
 /** Tells an error class, old style or new, from a predicate. */
 export function isClass(matcher: object & { prototype?: unknown }): boolean {

@@ -1,5 +1,5 @@
-import { formatDuration } from "./duration.ts";
-import type { AssetCondition, ScheduleSpec } from "./spec.ts";
+import type { AssetCondition, ScheduleSpec } from "../spec.ts";
+import { formatDuration } from "../time/duration.ts";
 
 function describeCondition(condition: AssetCondition): string {
   if ("asset" in condition) return condition.asset;
