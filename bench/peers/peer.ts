@@ -8,7 +8,7 @@ import { descendantsOf } from "../measure.ts";
 import { ROOT } from "../project.ts";
 
 /** Where peers are installed, and where their logs go. */
-export const PEERS_FOLDER = process.env.BENCH_PEERS ?? join(ROOT, "bench/.cache");
+const PEERS_FOLDER = process.env.BENCH_PEERS ?? join(ROOT, "bench/.cache");
 
 /** Runs `command` unless `name` is installed already, and gives its folder. */
 export function installed(name: string, command: (folder: string) => [string, ...string[]]): string {

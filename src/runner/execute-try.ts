@@ -11,7 +11,7 @@ import { type Attempt, contextOf } from "./task-context.ts";
 import { taskErrorOf } from "./task-error.ts";
 import type { TryHost } from "./try-host.ts";
 
-export async function attemptOf(loaded: LoadedFile, request: TryRequest, host: TryHost): Promise<Attempt> {
+async function attemptOf(loaded: LoadedFile, request: TryRequest, host: TryHost): Promise<Attempt> {
   const task = findTask(loaded, request.dagId, request.taskId);
   const schema = task.dag.options.params;
   const params = schema === undefined ? (request.conf ?? {}) : await paramsOf(task.dag, schema, request);

@@ -21,8 +21,8 @@ import type * as resources from "./schemas/resources.ts";
 export type { Role, TokenRecord, User } from "../model/accounts.ts";
 export type { Plan } from "../model/commands.ts";
 export type { WorkerView } from "../model/remote.ts";
-export type { CheckResult, RunRecord, RunType, TaskError, TryRecord } from "../model/runs.ts";
-export type { DagSpec, GroupSpec, JsonObject, LoadProblem, PolicySpec, TaskSpec } from "../model/spec.ts";
+export type { RunRecord, RunType, TryRecord } from "../model/runs.ts";
+export type { DagSpec, JsonObject, LoadProblem, PolicySpec, TaskSpec } from "../model/spec.ts";
 export type { RunState, TaskState } from "../model/states.ts";
 export type * from "../model/views.ts";
 

@@ -10,7 +10,7 @@ export interface Entry {
   saw?: Pick<Entry, "taskId" | "mapIndex" | "tryNumber">[];
 }
 
-export const MAPPED = 4;
+const MAPPED = 4;
 export const INSTANCES_PER_RUN = 5 + MAPPED;
 
 /** Without an `endDate`, it has years to catch up on, so a scheduler is never idle. */

@@ -19,7 +19,7 @@ export const recordedScenarios = (name: string): Scenario[] =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-export function specOf({ id, tasks }: Scenario, options: Partial<DagSpec> = {}): DagSpec {
+function specOf({ id, tasks }: Scenario, options: Partial<DagSpec> = {}): DagSpec {
   const taskOf = (task: any): Partial<TaskSpec> => ({
     kind: task.kind === "mapped" ? "task" : task.kind,
     upstream: task.upstream,
@@ -53,7 +53,7 @@ export function scriptOf({ tasks }: Scenario): Script {
   };
 }
 
-export async function snapshot(rig: Rig, dagId: string): Promise<Snapshot> {
+async function snapshot(rig: Rig, dagId: string): Promise<Snapshot> {
   const all: Snapshot = {};
   for (const [nth, run] of (await rig.runs(dagId)).entries()) {
     const instances = Object.entries(await rig.instances(nth, dagId));

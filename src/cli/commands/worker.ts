@@ -1,5 +1,6 @@
 import type { App } from "../../app/app.ts";
 import { type OnStop, openForWorker, serveQueues, serveTry } from "../../app/run-worker.ts";
+import { DEFAULT_QUEUE } from "../../model/defaults.ts";
 import { UserError } from "../../model/errors.ts";
 import { command } from "../command.ts";
 import { option, settingFlag, withDefault } from "../options.ts";
@@ -20,7 +21,7 @@ export const commands = [
         "SIGTERM lets its tasks finish. Ctrl-C, or a second signal, stops them, and they run again elsewhere.",
       examples: ["worker", "worker --queues default,reports --concurrency 8"],
       options: {
-        queues: withDefault(option("-q, --queues <names>", "The queues to take tasks from", queueNames), "default"),
+        queues: withDefault(option("-q, --queues <names>", "The queues to take tasks from", queueNames), DEFAULT_QUEUE),
         workerConcurrency: settingFlag("workerConcurrency"),
         token: option("--try <token>", "Run this one try and exit, as the kubernetes executor's Pods do"),
       },
