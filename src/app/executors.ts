@@ -4,7 +4,7 @@ import { RemoteExecutor } from "../executors/remote/remote-executor.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Executor } from "../model/executor.ts";
 import type { ExecutorName } from "../model/spec.ts";
-import { needing } from "../model/system/optional-package.ts";
+import { withPackages } from "../model/system/optional-package.ts";
 import type { App } from "./app.ts";
 import { SETTINGS, type Setting, type SettingName, type Settings } from "./settings.ts";
 
@@ -24,12 +24,12 @@ export function requireSetting<Name extends SettingName>(
   );
 }
 
-export function needingBullmq<Module>(imported: Promise<Module>): Promise<Module> {
-  return needing("The bullmq executor", ["bullmq", "ioredis"], imported);
+export function withBullmq<Module>(imported: Promise<Module>): Promise<Module> {
+  return withPackages("The bullmq executor", ["bullmq", "ioredis"], imported);
 }
 
 async function loadBullmq(url: string): Promise<OpenCarrier> {
-  const { bullmqCarrier } = await needingBullmq(import("../executors/bullmq/carrier.ts"));
+  const { bullmqCarrier } = await withBullmq(import("../executors/bullmq/carrier.ts"));
   return (host) => bullmqCarrier(url, host);
 }
 
@@ -39,7 +39,7 @@ async function loadKubernetes(file: string, settings: Settings): Promise<OpenCar
     throw new UserError(`${SETTINGS.podTemplate.variable} cannot be read: ${messageOf(error)}`);
   });
   const template = parsePodTemplate(text, file);
-  const [{ openCluster }, { kubernetesCarrier }] = await needing(
+  const [{ openCluster }, { kubernetesCarrier }] = await withPackages(
     "The kubernetes executor",
     ["@kubernetes/client-node@1.4"],
     Promise.all([import("../executors/kubernetes/cluster.ts"), import("../executors/kubernetes/carrier.ts")]),

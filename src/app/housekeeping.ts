@@ -1,8 +1,9 @@
 import { messageOf } from "../model/errors.ts";
+import { HOUR_MS } from "../model/time/duration.ts";
 import type { App } from "./app.ts";
 import { lookUntil } from "./look-until.ts";
 
-const REST_MS = 6 * 3_600_000;
+const REST_MS = 6 * HOUR_MS;
 /** How often a scheduler asks whether it is time. */
 const LOOK_MS = 60_000;
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "../executors/remote/worker.ts";
 import { isUserError } from "../model/errors.ts";
 import type { App } from "./app.ts";
-import { needingBullmq, requireSetting } from "./executors.ts";
+import { requireSetting, withBullmq } from "./executors.ts";
 import type { Settings } from "./settings.ts";
 import { wirePool } from "./wire-pool.ts";
 
@@ -47,7 +47,7 @@ export async function openForWorker(open: () => Promise<App>, settings: Settings
 export async function serveQueues(app: App, queues: string[], onStop: OnStop): Promise<void> {
   const { settings, store, report } = app;
   const url = requireSetting(settings, "redisUrl", USER);
-  const { consume } = await needingBullmq(import("../executors/bullmq/consumer.ts"));
+  const { consume } = await withBullmq(import("../executors/bullmq/consumer.ts"));
   const installation = await store.remote.installation();
   const worker = workerOf(app, queues, settings.workerConcurrency);
   await worker.start();

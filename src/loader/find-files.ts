@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { YAML_DAG } from "../model/bundle-code.ts";
-import { UserError } from "../model/errors.ts";
+import { errorCode, UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
 import { diskText, isAbsence } from "../sdk/disk-text.ts";
 
@@ -88,7 +88,7 @@ export async function findDagFiles(dagsFolder: string): Promise<FoundFiles> {
       await search(folder, real, ignores);
     } catch (error) {
       if (isAbsence(error)) return;
-      const { code } = error as NodeJS.ErrnoException;
+      const code = errorCode(error);
       if (code !== "EACCES") throw error;
       const message = `this folder cannot be read (${code}). Allow it, or list it in ${IGNORE_FILE}.`;
       const place = { file: folder, line: null, column: null };

@@ -1,7 +1,5 @@
 import type { DagSpec, TaskSpec } from "./spec.ts";
-
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
+import { DAY_MS, MINUTE_MS } from "./time/duration.ts";
 
 export const DEFAULT_POOL = "default_pool";
 export const DEFAULT_QUEUE = "default";

@@ -24,6 +24,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A system's or a database's code for an error, such as `ENOENT`. Empty when it has none. */
+export function errorCode(error: unknown): string {
+  return String((error as { code?: unknown }).code ?? "");
+}
+
 /** For what our own code guarantees. Stays on in production: a broken invariant must stop the work, not corrupt it. */
 export function invariant(condition: unknown, what: string): asserts condition {
   if (!condition) throw new Error(`broken invariant: ${what}`);

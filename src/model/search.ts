@@ -52,7 +52,7 @@ export interface InstanceInRun {
 export interface RunCells {
   /** The tasks that have not expanded. Runs with the same tasks share one array. */
   taskIds: readonly string[];
-  /** For each of `taskIds`, its state's place in `TASK_STATES`, as a digit of base 36. */
+  /** For each of `taskIds`, the `stateCode` of its state. */
   codes: string;
   mapped: Map<string, Partial<Record<TaskState, number>>>;
 }

@@ -72,3 +72,12 @@ const MOST_TELLING: TaskState[] = [
 export function summedUpState(counts: Partial<Record<TaskState, number>>): TaskState {
   return MOST_TELLING.find((state) => counts[state]) ?? "removed";
 }
+
+/** A state as one character, so that a run's cells pack into a string. */
+export function stateCode(state: TaskState): string {
+  return TASK_STATES.indexOf(state).toString(36);
+}
+
+export function stateOfCode(code: string): TaskState | undefined {
+  return TASK_STATES[Number.parseInt(code, 36)];
+}

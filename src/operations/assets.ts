@@ -1,8 +1,9 @@
 import { UserError } from "../model/errors.ts";
 import { LIMIT_SETTINGS } from "../model/limits.ts";
 import type { AssetEventRecord } from "../model/records.ts";
-import type { AssetCondition, JsonObject, ScheduleSpec } from "../model/spec.ts";
+import type { JsonObject, ScheduleSpec } from "../model/spec.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
+import { assetsIn } from "../rules/asset-condition.ts";
 import type { Context } from "./context.ts";
 import { versionOf } from "./dags.ts";
 
@@ -13,13 +14,8 @@ export interface Asset {
   consumers: string[];
 }
 
-function namesIn(condition: AssetCondition): string[] {
-  if ("asset" in condition) return [condition.asset];
-  return ("allOf" in condition ? condition.allOf : condition.anyOf).flatMap(namesIn);
-}
-
 export function assetsOf(schedule: ScheduleSpec): string[] {
-  return schedule.kind === "assets" ? [...new Set(namesIn(schedule.condition))] : [];
+  return schedule.kind === "assets" ? [...new Set(assetsIn(schedule.condition))] : [];
 }
 
 /** Those that a DAG names or that have had an event, by name. */

@@ -2,6 +2,7 @@ import type { RunRecord } from "../model/runs.ts";
 import { LIVE_STATES } from "../model/states.ts";
 import type { RunFilter } from "../model/store.ts";
 import type { Context } from "./context.ts";
+import { startedRuns } from "./runs.ts";
 import type { Account } from "./why/account.ts";
 import { Inquiry } from "./why/inquiry.ts";
 import { explainRun } from "./why/run.ts";
@@ -33,7 +34,7 @@ export async function blockedRuns(
   idle: boolean,
 ): Promise<BlockedRun[] | undefined> {
   const { store } = context;
-  const runs = await store.runs.list({ ...filter, unfinished: true, states: ["running", "failed", "success"] });
+  const runs = await startedRuns(context, filter);
   for (const lane of await store.runs.queuedLanes()) {
     if ((filter.dagId ?? lane.dagId) !== lane.dagId || (filter.backfillId ?? lane.backfillId) !== lane.backfillId)
       continue;

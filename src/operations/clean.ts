@@ -2,6 +2,7 @@ import type { DagRecord } from "../model/catalog.ts";
 import { UserError } from "../model/errors.ts";
 import type { HistoryCounts, HistoryRange } from "../model/upkeep.ts";
 import { type CleanPlan, planClean, type WeighedRun } from "../rules/clean-plan.ts";
+import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { findDag } from "./dags.ts";
 
@@ -60,7 +61,6 @@ function* batchesOf(runs: WeighedRun[]): Generator<number[]> {
 
 /** Carries a preview out. The engine removes the runs, so that this cannot race a clear. */
 export async function clean(context: Context, { before, dagIds, plans, range }: Cleaning): Promise<void> {
-  const { store, clock, actor } = context;
   let runs = 0;
   try {
     for (const { dag, plan } of plans) {
@@ -72,17 +72,8 @@ export async function clean(context: Context, { before, dagIds, plans, range }: 
         runs += runKeys.length;
       }
     }
-    await store.upkeep.removeHistory(range);
+    await context.store.upkeep.removeHistory(range);
   } finally {
-    const detail = { before: new Date(before).toISOString(), dagIds: dagIds ?? null, runs };
-    await store.audit.add({
-      at: clock.now(),
-      actor,
-      event: "db_clean",
-      dagId: null,
-      runId: null,
-      taskId: null,
-      detail,
-    });
+    await audit(context, "db_clean", { before: new Date(before).toISOString(), dagIds: dagIds ?? null, runs });
   }
 }

@@ -2,7 +2,7 @@ import type { DagRecord } from "../model/catalog.ts";
 import type { RunRecord } from "../model/runs.ts";
 import type { RunCells } from "../model/search.ts";
 import type { DagSpec, TaskSpec } from "../model/spec.ts";
-import { isFinal, summedUpState, TASK_STATES, type TaskState } from "../model/states.ts";
+import { isFinal, stateOfCode, summedUpState, type TaskState } from "../model/states.ts";
 import { formatDuration } from "../model/time/duration.ts";
 import type { Concern, Home } from "../model/views.ts";
 import { blockedRuns } from "./blocked.ts";
@@ -20,9 +20,7 @@ function concern(run: RunRecord, since: number, reason: string, taskId: string |
 }
 
 function statesByTask({ taskIds, codes, mapped }: RunCells): Map<string, TaskState | undefined> {
-  const states = new Map(
-    taskIds.map((taskId, index) => [taskId, TASK_STATES[Number.parseInt(codes.charAt(index), 36)]]),
-  );
+  const states = new Map(taskIds.map((taskId, index) => [taskId, stateOfCode(codes.charAt(index))]));
   for (const [taskId, counts] of mapped) states.set(taskId, summedUpState(counts));
   return states;
 }

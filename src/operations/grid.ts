@@ -1,6 +1,6 @@
 import type { RunRecord } from "../model/runs.ts";
 import type { RunCells, RunField, Where } from "../model/search.ts";
-import { summedUpState, TASK_STATES, type TaskState } from "../model/states.ts";
+import { stateCode, summedUpState, TASK_STATES } from "../model/states.ts";
 import type { Grid, GridRun, RunSummary } from "../model/views.ts";
 import type { Context } from "./context.ts";
 import { findDag } from "./dags.ts";
@@ -8,8 +8,6 @@ import { findDag } from "./dags.ts";
 const ABSENT = ".";
 /** Of a mapped task that is unfolded. The cell panel lists them all. */
 const MOST_INDEXES = 50;
-
-const codeOf = (state: TaskState): string => TASK_STATES.indexOf(state).toString(36);
 
 export function runSummary({ conf, halt, assetEvents, firstTryAt, ...summary }: RunRecord): RunSummary {
   return summary;
@@ -43,7 +41,7 @@ class Rows {
       column[row] = cells.codes.charCodeAt(index);
     });
     for (const [taskId, counts] of cells.mapped) {
-      column.write(codeOf(summedUpState(counts)), this.#row(taskId));
+      column.write(stateCode(summedUpState(counts)), this.#row(taskId));
     }
     return column.toString();
   }
@@ -75,7 +73,7 @@ async function indexesOf(
   if (taskIds.length === 0) return byRun;
   for (const { runKey, taskId, mapIndex, state } of await store.search.firstInstances(runKeys, taskIds, MOST_INDEXES)) {
     const tasks = byRun.get(runKey) ?? new Map<string, string>();
-    byRun.set(runKey, tasks.set(taskId, (tasks.get(taskId) ?? "").padEnd(mapIndex, ABSENT) + codeOf(state)));
+    byRun.set(runKey, tasks.set(taskId, (tasks.get(taskId) ?? "").padEnd(mapIndex, ABSENT) + stateCode(state)));
   }
   return byRun;
 }

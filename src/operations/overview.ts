@@ -3,11 +3,11 @@ import { invariant, UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
 import { describeSchedule } from "../model/text/describe-schedule.ts";
 import type { DagStructure, Home, SchedulerHealth, VersionCode } from "../model/views.ts";
+import { failedCallbacks } from "./callbacks.ts";
 import { concernsOf } from "./concerns.ts";
 import type { Context } from "./context.ts";
 import { findDag, importErrors, problemsOf } from "./dags.ts";
 import { findingsOf } from "./findings.ts";
-import { failedCallbacks } from "./history.ts";
 
 const RECENT_RUNS = 14;
 const MOST_CALLBACKS = 20;

@@ -6,6 +6,7 @@ import { LIVE_STATES } from "../model/states.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 import { versionOf } from "./dags.ts";
+import { startedRuns } from "./runs.ts";
 
 /** Slots held by tries that are running, held by those on their way to a process, and wanted by tasks that wait. */
 export interface PoolUsage extends PoolRecord {
@@ -19,7 +20,7 @@ export async function listPools(context: Context): Promise<PoolUsage[]> {
   const pools = new Map(
     (await store.pools()).map((pool) => [pool.name, { ...pool, running: 0, queued: 0, scheduled: 0 }]),
   );
-  const runs = await store.runs.list({ unfinished: true, states: ["running", "failed", "success"] });
+  const runs = await startedRuns(context);
   for (const version of new Set(runs.map((run) => run.version))) {
     const tasks = new Map<string, TaskSpec>(
       (await versionOf(context, version)).spec.tasks.map((task) => [task.id, task]),

@@ -1,11 +1,17 @@
 import { UserError } from "../model/errors.ts";
 import type { RunRecord } from "../model/runs.ts";
+import type { RunFilter } from "../model/store.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
 import { parseDate } from "../model/time/dates.ts";
 import type { Context } from "./context.ts";
 import { findDag } from "./dags.ts";
 
 const listHint = (dagId: string): string => `"millrace dags list-runs ${dagId}" shows its runs.`;
+
+/** The runs that hold a slot. One that was marked has its final state before its end. */
+export function startedRuns({ store }: Pick<Context, "store">, filter: RunFilter = {}): Promise<RunRecord[]> {
+  return store.runs.list({ ...filter, unfinished: true, states: ["running", "failed", "success"] });
+}
 
 export async function runById(context: Context, dagId: string, runId: string): Promise<RunRecord> {
   const [run] = await context.store.runs.list({ dagId, runIds: [runId] });

@@ -2,6 +2,7 @@ import { UserError } from "../model/errors.ts";
 import type { ConnectionRecord, VariableRecord } from "../model/records.ts";
 import type { SecretStore } from "../model/store.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
+import { audit } from "./audit.ts";
 import { parseConnection } from "./connection-formats.ts";
 import type { Context } from "./context.ts";
 
@@ -68,13 +69,13 @@ class Secrets<T> {
     }
     const fresh = records.filter((record) => !taken.has(keyOf(record)));
     await store(context).put(fresh);
-    if (fresh.length > 0) await this.#audit(context, "set", fresh.map(keyOf));
+    if (fresh.length > 0) await audit(context, `set_${noun}`, { keys: fresh.map(keyOf) });
     return [...taken];
   }
 
   async remove(context: Context, key: string): Promise<void> {
     if (!(await this.#kind.store(context).remove(key))) throw await this.#unknown(context, key);
-    await this.#audit(context, "delete", [key]);
+    await audit(context, `delete_${this.#kind.noun}`, { keys: [key] });
   }
 
   async #unknown(context: Context, key: string): Promise<UserError> {
@@ -83,11 +84,6 @@ class Secrets<T> {
       `There is no ${this.#kind.noun} ${JSON.stringify(key)}.${didYouMean(key, known)}`,
       "not_found",
     );
-  }
-
-  #audit({ store, clock, actor }: Context, verb: string, keys: string[]): Promise<void> {
-    const event = `${verb}_${this.#kind.noun}`;
-    return store.audit.add({ at: clock.now(), actor, event, dagId: null, runId: null, taskId: null, detail: { keys } });
   }
 }
 

@@ -1,10 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { TokenKind, TokenRecord, User } from "../model/accounts.ts";
 import { UserError } from "../model/errors.ts";
+import { HOUR_MS } from "../model/time/duration.ts";
+import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
-import { auditAccount, findUser } from "./users.ts";
+import { findUser } from "./users.ts";
 
-const LINK_LIFETIME_MS = 3_600_000;
+const LINK_LIFETIME_MS = HOUR_MS;
 /** The Admin that a new installation's link signs in. */
 const FIRST_USER = "owner";
 
@@ -25,7 +27,7 @@ export async function issueToken(
   const secret = `mrt_${randomBytes(32).toString("base64url")}`;
   await context.store.accounts.addToken(token, hashOf(secret));
   const event = { session: "sign_in", script: "create_token", link: "create_link" }[token.kind];
-  await auditAccount(context, event, { username: token.username, id: token.id });
+  await audit(context, event, { username: token.username, id: token.id });
   return { token, secret };
 }
 
@@ -49,7 +51,7 @@ export async function revokeToken(context: Context, id: string): Promise<void> {
     // Not quoted, since people paste the secret here.
     throw new UserError('No token has that id. "millrace tokens list" shows the ids.', "not_found");
   }
-  await auditAccount(context, "revoke_token", { id });
+  await audit(context, "revoke_token", { id });
 }
 
 /** The secret is in the fragment, which browsers send to no server or proxy. With no name, for the first user. */
@@ -57,7 +59,7 @@ export async function signInLink(context: Context, baseUrl: string, username?: s
   if (username === undefined) {
     const user = { username: FIRST_USER, role: "Admin", passwordHash: null, createdAt: context.clock.now() } as const;
     if (await context.store.accounts.addUser(user)) {
-      await auditAccount(context, "create_user", { username: user.username, role: user.role });
+      await audit(context, "create_user", { username: user.username, role: user.role });
     }
   }
   const fields = { username: username ?? FIRST_USER, kind: "link", name: null, lifetimeMs: LINK_LIFETIME_MS } as const;

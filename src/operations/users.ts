@@ -1,15 +1,11 @@
 import { ROLES, type Role, type User, type UserRecord } from "../model/accounts.ts";
 import { UserError } from "../model/errors.ts";
-import type { JsonObject } from "../model/spec.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
+import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { hashPassword, passwordMatches } from "./passwords.ts";
 
 const USERNAME = /^[\w.@+-]{1,128}$/;
-
-export function auditAccount({ store, clock, actor }: Context, event: string, detail: JsonObject): Promise<void> {
-  return store.audit.add({ at: clock.now(), actor, event, dagId: null, runId: null, taskId: null, detail });
-}
 
 function parseRole(typed: string): Role {
   const role = ROLES.find((name) => name.toLowerCase() === typed.toLowerCase());
@@ -44,7 +40,7 @@ export async function createUser(
       "conflict",
     );
   }
-  await auditAccount(context, "create_user", { username, role });
+  await audit(context, "create_user", { username, role });
   return { username, role };
 }
 
@@ -54,20 +50,20 @@ export async function setPassword(context: Context, username: string, password: 
   await context.store.accounts.updateUser({ ...(await findUser(context, username)), passwordHash });
   await context.store.accounts.removeTokensOf(username, "session");
   await context.store.accounts.removeTokensOf(username, "link");
-  await auditAccount(context, "set_password", { username });
+  await audit(context, "set_password", { username });
 }
 
 export async function setRole(context: Context, username: string, typedRole: string): Promise<Role> {
   const role = parseRole(typedRole);
   await context.store.accounts.updateUser({ ...(await findUser(context, username)), role });
-  await auditAccount(context, "set_role", { username, role });
+  await audit(context, "set_role", { username, role });
   return role;
 }
 
 export async function deleteUser(context: Context, username: string): Promise<void> {
   await findUser(context, username);
   await context.store.accounts.removeUser(username);
-  await auditAccount(context, "delete_user", { username });
+  await audit(context, "delete_user", { username });
 }
 
 export async function userWithPassword(

@@ -1,5 +1,6 @@
 import { invariant } from "../model/errors.ts";
-import { DAY_MS, instantsOf, MINUTE_MS, offsetMsAt } from "../model/time/zone-offsets.ts";
+import { DAY_MS, MINUTE_MS } from "../model/time/duration.ts";
+import { instantsOf, offsetMsAt } from "../model/time/zone-offsets.ts";
 import { daysInMonth } from "../model/time/zoned-time.ts";
 import { type Cron, LAST } from "./cron.ts";
 

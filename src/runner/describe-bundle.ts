@@ -1,6 +1,7 @@
 import type { Bundle } from "../model/catalog.ts";
 import type { Limits } from "../model/limits.ts";
 import type { FileDescription } from "../model/spec.ts";
+import { DAY_MS } from "../model/time/duration.ts";
 import type { DagDefinition } from "../sdk/definition.ts";
 import { checkTemplates } from "./describe/check-templates.ts";
 import { describeFile } from "./describe-file.ts";
@@ -8,7 +9,7 @@ import { importBundle, readsOf } from "./import-bundle.ts";
 import { collect, findDag, type LoadedFile } from "./loaded-file.ts";
 
 /** Over a year, so that a date made from today's year moves too. */
-const AHEAD_MS = 400 * 86_400_000;
+const AHEAD_MS = 400 * DAY_MS;
 
 const startOf = ({ options: { startDate } }: DagDefinition): string | undefined =>
   startDate instanceof Date ? startDate.toJSON() : startDate;

@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
+import { errorCode } from "../model/errors.ts";
 import { FRAME, type PoolMessage, REQUEST_FD, type RunnerMessage } from "../model/runner-messages.ts";
 import { signalGroup } from "../model/system/process-table.ts";
 
@@ -19,7 +20,7 @@ export function writeOutput(bytes: Uint8Array): void {
       written += writeSync(STDOUT_FD, bytes, written);
     } catch (error) {
       // Any child that shares the pipe can make it non-blocking for us too.
-      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") leave();
+      if (errorCode(error) !== "EAGAIN") leave();
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }

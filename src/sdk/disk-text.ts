@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
+import { errorCode } from "../model/errors.ts";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR", "ELOOP"]);
 
 export function isAbsence(error: unknown): boolean {
-  return ABSENT.has((error as NodeJS.ErrnoException).code ?? "");
+  return ABSENT.has(errorCode(error));
 }
 
 /** What bytes that are not UTF-8 are read as. */

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, open, readdir, rename, rm, rmdir, stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { UserError } from "../model/errors.ts";
+import { errorCode, UserError } from "../model/errors.ts";
 import { isAbsence } from "./disk-text.ts";
 
 /** Where a folder waits between being moved away and its successor's arrival. */
@@ -11,14 +11,13 @@ async function unless<T>(expected: (error: unknown) => boolean, action: Promise<
   return action.catch((error) => (expected(error) ? undefined : Promise.reject(error)));
 }
 
-const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
-const isOccupied = (error: unknown): boolean => ["ENOTEMPTY", "EEXIST"].includes(codeOf(error));
+const isOccupied = (error: unknown): boolean => ["ENOTEMPTY", "EEXIST"].includes(errorCode(error));
 
 function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === "EPERM";
+    return errorCode(error) === "EPERM";
   }
 }
 

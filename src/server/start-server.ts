@@ -3,7 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { App } from "../app/app.ts";
 import { baseUrlOf, type Settings } from "../app/settings.ts";
-import { messageOf, UserError } from "../model/errors.ts";
+import { errorCode, messageOf, UserError } from "../model/errors.ts";
 import { lazy } from "../model/system/lazy.ts";
 import { nobodyCanSignIn, signInLink } from "../operations/tokens.ts";
 import { EngineMetrics } from "./metrics/engine-metrics.ts";
@@ -26,7 +26,7 @@ async function listen(server: Server, { host, port }: Settings): Promise<number>
     await once(server.listen(port, host), "listening");
     return (server.address() as AddressInfo).port;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") {
+    if (errorCode(error) === "EADDRINUSE") {
       throw new UserError(
         `Port ${port} on ${host} is in use. Stop what holds it, or choose another with --port.`,
         "conflict",

@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { UserError } from "../model/errors.ts";
-import { storable } from "./sql.ts";
+import { storableText } from "./sql.ts";
 import type { SecretRow } from "./tables.ts";
 
 const NONCE_BYTES = 12;
@@ -19,7 +19,7 @@ export function keyIdOf(key: string): string {
 
 /** Authenticated along with the value, so that a value moved to another name does not open. */
 function labelBytes({ kind, name }: Label): Buffer {
-  return Buffer.from(`${kind}:${storable(name)}`);
+  return Buffer.from(`${kind}:${storableText(name)}`);
 }
 
 /** AES-256-GCM, stored as nonce, ciphertext and tag. */

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type Dialect, storable, type Value } from "./sql.ts";
+import { type Dialect, storableText, type Value } from "./sql.ts";
 
 /** How a field is stored. Without `encode` and `decode` it is stored as it is. Neither is given null. */
 export interface Column {
@@ -25,7 +25,7 @@ export const flag: Column = { type: { sqlite: "integer", postgres: "smallint" },
 /** Text that our own code made, and so holds nothing that a database would refuse. */
 export const safeText: Column = { type: { sqlite: "text", postgres: "text" } };
 
-export const text: Column = { ...safeText, encode: storable };
+export const text: Column = { ...safeText, encode: storableText };
 
 export const json: Column = { ...safeText, encode: JSON.stringify, decode: JSON.parse };
 

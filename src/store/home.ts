@@ -1,6 +1,6 @@
 import { chmodSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../model/errors.ts";
+import { errorCode, UserError } from "../model/errors.ts";
 
 export const HOME_FILES = {
   state: "millrace.db",
@@ -16,7 +16,7 @@ export function createPrivateFile(path: string, content = ""): void {
   try {
     writeFileSync(path, content, { flag: "wx", mode: 0o600 });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    if (errorCode(error) !== "EEXIST") throw error;
   }
 }
 

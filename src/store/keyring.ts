@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, linkSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../model/errors.ts";
+import { errorCode, UserError } from "../model/errors.ts";
 import { flushToDisk, HOME_FILES, prepareHome } from "./home.ts";
 
 const SHORTEST_KEY = 32;
@@ -76,7 +76,7 @@ export function fileKeyring(home: string): Keyring {
       flushToDisk(draft);
       linkSync(draft, path);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      if (errorCode(error) !== "EEXIST") throw error;
     } finally {
       rmSync(draft);
     }

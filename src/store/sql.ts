@@ -14,12 +14,12 @@ export interface Statement {
 export type Sql = (dialect: Dialect, params: Param[]) => string;
 
 /** PostgreSQL refuses NUL, and UTF-8 has no lone surrogates: in both databases they become U+FFFD. */
-export function storable(text: string): string {
+export function storableText(text: string): string {
   return text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
 }
 
 function bind(value: Param, dialect: Dialect, params: Param[]): string {
-  params.push(typeof value === "string" ? storable(value) : value);
+  params.push(typeof value === "string" ? storableText(value) : value);
   return dialect === "sqlite" ? "?" : `$${params.length}`;
 }
 
@@ -52,7 +52,7 @@ export function oneOf(column: string, values: readonly (string | number)[]): Sql
   const [first] = values;
   if (first === undefined) return raw("1 = 0");
   if (values.length === 1) return sql`${raw(column)} = ${first}`;
-  const list = values.map((value) => (typeof value === "string" ? storable(value) : value));
+  const list = values.map((value) => (typeof value === "string" ? storableText(value) : value));
   return (dialect, params) =>
     dialect === "sqlite"
       ? `${column} in (select value from json_each(${bind(JSON.stringify(list), dialect, params)}))`

@@ -6,6 +6,7 @@ import type { Limits } from "../model/limits.ts";
 import type { TryKey, TryNotes } from "../model/runs.ts";
 import type { TaskServices } from "../model/task-services.ts";
 import type { Clock } from "../model/time/clock.ts";
+import { LONGEST_TIMER_MS } from "../model/time/clock.ts";
 import { formatDuration } from "../model/time/duration.ts";
 import type { TryOutcome, TryRequest } from "../model/tries.ts";
 import { plainError } from "../processes/assignment.ts";
@@ -17,8 +18,6 @@ import type { Callback } from "../sdk/callbacks.ts";
 import { definitionOf } from "../sdk/definition.ts";
 import { type TestedContext, UNSENT } from "../sdk/notifiers/notifier.ts";
 import type { Director } from "./script.ts";
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface OwnProcessOptions {
   loaded: LoadedFile;

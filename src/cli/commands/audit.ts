@@ -1,4 +1,4 @@
-import { auditLog } from "../../operations/history.ts";
+import { auditLog } from "../../operations/audit.ts";
 import { command } from "../command.ts";
 import { limit, option, output } from "../options.ts";
 import { printRows, timeField } from "../rows.ts";

@@ -1,7 +1,7 @@
 import { wholeNumber } from "../../app/setting-values.ts";
 import { callbackLogKey } from "../../model/callbacks.ts";
 import { UserError } from "../../model/errors.ts";
-import { callbackName, failedCallbacks } from "../../operations/history.ts";
+import { callbackName, failedCallbacks } from "../../operations/callbacks.ts";
 import { readLog } from "../../operations/tries.ts";
 import { command } from "../command.ts";
 import { limit, output } from "../options.ts";

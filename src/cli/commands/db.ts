@@ -5,6 +5,7 @@ import { SETTINGS } from "../../app/settings.ts";
 import { UserError } from "../../model/errors.ts";
 import { isoTime } from "../../model/runs.ts";
 import { parseDate } from "../../model/time/dates.ts";
+import { audit } from "../../operations/audit.ts";
 import { type Cleaning, clean, previewClean } from "../../operations/clean.ts";
 import { command } from "../command.ts";
 import { confirm } from "../confirm.ts";
@@ -140,10 +141,9 @@ export const commands = [
     },
     async (_input, session) => {
       requireProject(session.settings);
-      const { store, clock, actor } = await session.context({ dags: false });
-      const { secrets, place } = await store.upkeep.rotateKey();
-      const about = { dagId: null, runId: null, taskId: null };
-      await store.audit.add({ at: clock.now(), actor, event: "rotate_key", ...about, detail: { secrets } });
+      const context = await session.context({ dags: false });
+      const { secrets, place } = await context.store.upkeep.rotateKey();
+      await audit(context, "rotate_key", { secrets });
       note(
         `Encrypted ${counted(secrets, "secret")} under the newest key in ${place}. Earlier backups need the old key.`,
       );

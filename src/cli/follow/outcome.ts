@@ -3,11 +3,11 @@ import type { CallbackRecord } from "../../model/callbacks.ts";
 import { type InstanceRecord, instanceName, type RunRecord } from "../../model/runs.ts";
 import { findBackfill } from "../../operations/backfills.ts";
 import type { BlockedRun } from "../../operations/blocked.ts";
+import { callbackName, failedCallbacks } from "../../operations/callbacks.ts";
 import type { Context } from "../../operations/context.ts";
 import { versionOf } from "../../operations/dags.ts";
-import { callbackName, failedCallbacks } from "../../operations/history.ts";
 import { Inquiry } from "../../operations/why/inquiry.ts";
-import { resumeCommand } from "../../operations/why/resume.ts";
+import { indexWords, resumeCommand } from "../../operations/why/resume.ts";
 import type { Session } from "../session.ts";
 import { note } from "../terminal.ts";
 import { counted, firstLine, placeText, runLine, showSourceLine, stateCounts } from "../wording.ts";
@@ -23,7 +23,7 @@ async function explainFailure(
   run: RunRecord,
   failed: InstanceRecord,
 ): Promise<void> {
-  const { taskId, mapIndex, tryNumber, reason, report } = failed;
+  const { taskId, tryNumber, reason, report } = failed;
   const { bundle, spec } = await versionOf(context, run.version);
   const error = report?.error;
   note("");
@@ -38,8 +38,8 @@ async function explainFailure(
     note(["bold", `  ${placeText(session.settings.dags, place)}`]);
     showSourceLine(place, source?.split("\n")[(place.line ?? 0) - 1]);
   }
-  const index = mapIndex < 0 ? [] : ["--map-index", String(mapIndex)];
-  if (tryNumber > 0) note(`  Its log: ${session.suggest("tasks", "logs", run.dagId, taskId, run.runId, ...index)}`);
+  if (tryNumber > 0)
+    note(`  Its log: ${session.suggest("tasks", "logs", run.dagId, taskId, run.runId, ...indexWords(failed))}`);
 }
 
 async function explainFailures(session: Session, context: Context, work: Work, count: number): Promise<void> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { type InstanceRecord, instanceName } from "../../model/runs.ts";
-import { callbackName } from "../../operations/history.ts";
+import { callbackName } from "../../operations/callbacks.ts";
 import type { DagTestOptions, Difference } from "../../testing/test-dag.ts";
 import { showError, writeLog } from "../in-this-process.ts";
 import { note, print } from "../terminal.ts";

@@ -1,7 +1,11 @@
 import { messageOf, UserError } from "../errors.ts";
 
 /** Awaits an `import()` that needs optional peer dependencies, and says how to get them if they are missing. */
-export async function needing<Module>(feature: string, packages: string[], imported: Promise<Module>): Promise<Module> {
+export async function withPackages<Module>(
+  feature: string,
+  packages: string[],
+  imported: Promise<Module>,
+): Promise<Module> {
   try {
     return await imported;
   } catch (error) {

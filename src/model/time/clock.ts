@@ -8,7 +8,7 @@ export interface Clock {
 }
 
 /** `setTimeout` fires at once when given more than this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: Date.now,

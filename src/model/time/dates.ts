@@ -1,5 +1,5 @@
 import { UserError } from "../errors.ts";
-import { MINUTE_MS } from "./zone-offsets.ts";
+import { MINUTE_MS } from "./duration.ts";
 import { dayIn, daysInMonth, fromWallClock, MONTH_NAMES, type WallFields } from "./zoned-time.ts";
 
 /** The milliseconds that a date names, both ends included. They are equal unless it names a whole day. */

@@ -3,7 +3,11 @@ import { UserError } from "../errors.ts";
 /** A string such as `"250ms"`, `"90s"`, `"1h30m"` or `"2d"`, or a number of seconds. */
 export type Duration = string | number;
 
-const UNIT_MS = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+const UNIT_MS = { w: 7 * DAY_MS, d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: 1000, ms: 1 } as const;
 type Unit = keyof typeof UNIT_MS;
 
 const UNIT_WORDS: [RegExp, Unit][] = [

@@ -1,8 +1,6 @@
 import { UserError } from "../errors.ts";
 import { didYouMean, nearestName } from "../text/nearest-name.ts";
-
-export const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from "./duration.ts";
 
 /** No zone changes its offset twice within a block, so the offsets at a block's two ends say all there is. */
 const BLOCK_MS = 3 * DAY_MS;

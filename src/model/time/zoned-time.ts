@@ -1,4 +1,5 @@
-import { instantsOf, MINUTE_MS, offsetMsAt } from "./zone-offsets.ts";
+import { MINUTE_MS } from "./duration.ts";
+import { instantsOf, offsetMsAt } from "./zone-offsets.ts";
 
 /** What a calendar and a clock show. A field past its range carries over: day 32 of January is 1 February. */
 export interface WallFields {

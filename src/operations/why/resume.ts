@@ -8,7 +8,13 @@ import type { RunSample, SampleCell } from "./run-sample.ts";
 
 const AT_ONCE = ["--yes", "--wait"];
 
-function pattern(taskIds: string[]): string {
+/** What a command needs to mean one instance of a mapped task. */
+export function indexWords({ mapIndex }: { mapIndex: number }): string[] {
+  return mapIndex < 0 ? [] : ["--map-index", String(mapIndex)];
+}
+
+/** For `-t`: matches these tasks and no other. */
+export function taskPattern(taskIds: string[]): string {
   const ids = taskIds.map((id) => id.replaceAll(".", "\\."));
   return ids.length === 1 ? `^${ids[0]}$` : `^(${ids.join("|")})$`;
 }
@@ -16,16 +22,25 @@ function pattern(taskIds: string[]): string {
 /** The words after `millrace` that run one instance again, and with `--downstream` all below it. */
 export function clearCommand({ record, task }: SampleCell, ...flags: string[]): string[] {
   const { dagId, runId } = task.run.record;
-  const index = record.mapIndex < 0 ? [] : ["--map-index", String(record.mapIndex)];
-  return ["tasks", "clear", dagId, "--run-id", runId, "-t", pattern([record.taskId]), ...index, ...flags, ...AT_ONCE];
+  return [
+    "tasks",
+    "clear",
+    dagId,
+    "--run-id",
+    runId,
+    "-t",
+    taskPattern([record.taskId]),
+    ...indexWords(record),
+    ...flags,
+    ...AT_ONCE,
+  ];
 }
 
 export function logFix({ record, task }: SampleCell, ...flags: string[]): Fix {
   const { dagId, runId } = task.run.record;
-  const index = record.mapIndex < 0 ? [] : ["--map-index", String(record.mapIndex)];
   return {
     advice: "To read its log:",
-    command: ["tasks", "logs", dagId, record.taskId, runId, ...index, ...flags],
+    command: ["tasks", "logs", dagId, record.taskId, runId, ...indexWords(record), ...flags],
     logOf: { dagId, runId, taskId: record.taskId, mapIndex: record.mapIndex },
   };
 }
@@ -87,7 +102,7 @@ export async function resumeCommand(inquiry: Inquiry, record: RunRecord, last = 
     return ["tasks", "mark", record.dagId, "success", "--run-id", record.runId, "--yes"];
   }
   const points = restartPoints(run);
-  const which = points === undefined ? ["--only-failed"] : ["-t", pattern(points), "--downstream"];
+  const which = points === undefined ? ["--only-failed"] : ["-t", taskPattern(points), "--downstream"];
   return [...clear, "--run-id", record.runId, ...which, ...AT_ONCE];
 }
 

@@ -1,6 +1,7 @@
 import type { RunRecord } from "../../model/runs.ts";
 import { spellingOf } from "../../rules/lint/remark.ts";
 import { isHeldByPause } from "../../rules/slots.ts";
+import { startedRuns } from "../runs.ts";
 import { type Account, because, edit, passing, stuck } from "./account.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { unpauseFix } from "./resume.ts";
@@ -44,12 +45,7 @@ function explainQueue(inquiry: Inquiry, { dagId, backfillId }: RunRecord): Promi
     }
     const { spec } = await inquiry.dag(dagId);
     const limit = backfill?.maxActiveRuns ?? spec.maxActiveRuns;
-    const holders = await store.runs.list({
-      dagId,
-      backfillId,
-      unfinished: true,
-      states: ["running", "failed", "success"],
-    });
+    const holders = await startedRuns(inquiry, { dagId, backfillId });
     if (holders.length < limit) return null;
     const option = backfill ? "the backfill's --max-active-runs" : spellingOf(spec)("maxActiveRuns");
     return explainFull(inquiry, `${option} of ${limit} is reached`, holders, option);

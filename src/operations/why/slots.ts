@@ -4,6 +4,7 @@ import { graphOf } from "../../rules/dag-graph.ts";
 import { listNames } from "../../rules/phrases.ts";
 import { claimsOf, describeShortage, shortageOf } from "../../rules/slots.ts";
 import { versionOf } from "../dags.ts";
+import { startedRuns } from "../runs.ts";
 import { type Account, edit, passing, stuck } from "./account.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { headline, type SampleCell } from "./run-sample.ts";
@@ -20,7 +21,7 @@ interface Holder {
 function holdersOf(inquiry: Inquiry): Promise<Holder[]> {
   const { store } = inquiry;
   return inquiry.once("holders", async () => {
-    const started = await store.runs.list({ unfinished: true, states: ["running", "failed", "success"] });
+    const started = await startedRuns(inquiry);
     const runs = new Map(started.map((run) => [run.key, run]));
     const live = await store.instances.list({ runKeys: [...runs.keys()], states: [...LIVE_STATES] });
     const localAreDead = (await inquiry.scope()) === "commands";

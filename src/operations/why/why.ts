@@ -12,6 +12,7 @@ import { runByDate, runById } from "../runs.ts";
 import { tickFor } from "../schedule.ts";
 import { type Account, because, stuck, whyOf } from "./account.ts";
 import { Inquiry } from "./inquiry.ts";
+import { taskPattern } from "./resume.ts";
 import { explainEach, explainRun, tally } from "./run.ts";
 import { explainProblems, explainSchedule } from "./schedule.ts";
 import { explainCell } from "./waiting.ts";
@@ -30,7 +31,7 @@ async function explainTask(inquiry: Inquiry, record: RunRecord, taskId: string, 
   const cells = run.cellsOfTask(taskId);
   if (cells.length === 0) {
     findTask((await inquiry.dag(record.dagId)).spec, taskId);
-    const command = ["tasks", "clear", record.dagId, "--run-id", record.runId, "-t", `^${taskId}$`];
+    const command = ["tasks", "clear", record.dagId, "--run-id", record.runId, "-t", taskPattern([taskId])];
     const text = `${taskId} is not in run ${record.runId}: the run keeps the code that it was made with`;
     return stuck("outdated", text, { advice: "To move the run to the newest code:", command });
   }

@@ -1,6 +1,6 @@
 import { TASK_DEFAULTS } from "../../model/defaults.ts";
 import { type OutputRef, type SensorSpec, TASK_CALLBACK_OPTIONS, type TaskSpec } from "../../model/spec.ts";
-import { DAY_MS, MINUTE_MS } from "../../model/time/zone-offsets.ts";
+import { DAY_MS, MINUTE_MS } from "../../model/time/duration.ts";
 import { mappingOf, outputOf, type TaskDefinition } from "../../sdk/definition.ts";
 import type { CheckedTask } from "../../sdk/schema/task-schema.ts";
 import { graphOf } from "../dag-graph.ts";

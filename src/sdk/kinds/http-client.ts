@@ -1,5 +1,6 @@
 import { LIMIT_SETTINGS } from "../../model/limits.ts";
-import { formatDuration, parseDuration } from "../../model/time/duration.ts";
+import { LONGEST_TIMER_MS } from "../../model/time/clock.ts";
+import { DAY_MS, formatDuration, parseDuration } from "../../model/time/duration.ts";
 import { advise, FailTask } from "../endings.ts";
 import { retryAfterMs } from "../http-basics.ts";
 import { HttpError } from "./http-error.ts";
@@ -10,7 +11,7 @@ export { renderRequest };
 const MAX_REDIRECTS = 10;
 /** How often one try comes back when it is told to, before that counts as a failure. */
 const MAX_WAITS = 5;
-const LONGEST_WAIT_MS = 86_400_000;
+const LONGEST_WAIT_MS = DAY_MS;
 const SHORTEST_WAIT_MS = 100;
 const MAX_QUOTED_LENGTH = 1000;
 
@@ -85,7 +86,7 @@ export async function send(call: HttpCall): Promise<unknown> {
   const request = await renderRequest(call);
   const name = nameOf(request);
   const timeoutMs = parseDuration(call.options.requestTimeout ?? "1m");
-  const timeout = AbortSignal.timeout(Math.min(timeoutMs, 2 ** 31 - 1));
+  const timeout = AbortSignal.timeout(Math.min(timeoutMs, LONGEST_TIMER_MS));
   let response: Response;
   let bytes: Buffer | null;
   try {

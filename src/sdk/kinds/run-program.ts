@@ -3,8 +3,7 @@ import { once } from "node:events";
 import { closeSync, existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
-
-import { UserError } from "../../model/errors.ts";
+import { errorCode, UserError } from "../../model/errors.ts";
 import { isoTime } from "../../model/runs.ts";
 import { SkipTask } from "../endings.ts";
 import type { KindCall } from "../task-kind.ts";
@@ -93,7 +92,7 @@ function notStarted(error: unknown, name: string, cwd: string | undefined): unkn
     E2BIG: "its arguments and variables are too long. Pass large data in a file",
   };
   const noFolder = cwd !== undefined && !existsSync(cwd);
-  const reason = noFolder ? `there is no folder ${cwd}` : reasons[(error as NodeJS.ErrnoException).code ?? ""];
+  const reason = noFolder ? `there is no folder ${cwd}` : reasons[errorCode(error)];
   return reason === undefined ? error : new UserError(`Cannot run ${name}: ${reason}.`);
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type Pg from "pg";
-import { messageOf, UserError } from "../../model/errors.ts";
+import { messageOf } from "../../model/errors.ts";
+import { withPackages } from "../../model/system/optional-package.ts";
 import type { Connection, TaskContext } from "../context.ts";
 import type { SqlStatement } from "../quoting/sql.ts";
 import { narrow } from "../templates/operators.ts";
@@ -31,9 +32,7 @@ async function connect(
   ctx: TaskContext,
   mode = String(connection.extra?.sslmode ?? "prefer"),
 ): Promise<Pg.Client> {
-  const { default: pg } = await import("pg").catch(() => {
-    throw new UserError("A PostgreSQL connection needs the pg package. Run `npm install pg`.");
-  });
+  const { default: pg } = await withPackages("A PostgreSQL connection", ["pg"], import("pg"));
   const { connId, host, port, login, password, schema, extra } = connection;
   const client = new pg.Client({
     ...{ host: host ?? undefined, port: port ?? undefined, database: schema ?? undefined },

@@ -1,7 +1,7 @@
+import { DAY_MS } from "../../model/time/duration.ts";
 import { daysInMonth, fromWallClock, type WallClock, wallClock } from "../../model/time/zoned-time.ts";
 import { TemplateError } from "./objects.ts";
 
-export const DAY_MS = 86_400_000;
 const YEAR_10000_MS = 253_402_300_800_000;
 
 type Fields = Omit<WallClock, "weekday" | "offsetMinutes">;

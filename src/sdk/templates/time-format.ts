@@ -1,5 +1,6 @@
+import { DAY_MS } from "../../model/time/duration.ts";
 import { MONTH_NAMES, type WallClock } from "../../model/time/zoned-time.ts";
-import { DAY_MS, MIDNIGHT, Moment, pad } from "./moment.ts";
+import { MIDNIGHT, Moment, pad } from "./moment.ts";
 import { own, TemplateError } from "./objects.ts";
 
 const MONTHS = MONTH_NAMES.map((name) => name.charAt(0).toUpperCase() + name.slice(1));

@@ -1,6 +1,7 @@
+import { DAY_MS, HOUR_MS } from "../../model/time/duration.ts";
 import { checkTimezone } from "../../model/time/zoned-time.ts";
 import { asNumber, asString } from "./coerce.ts";
-import { DAY_MS, Delta, MIDNIGHT, Moment } from "./moment.ts";
+import { Delta, MIDNIGHT, Moment } from "./moment.ts";
 import { type Builtin, float, method, own, TemplateError, Tuple } from "./objects.ts";
 import { isoWeek, pendulumFormat, strftime } from "./time-format.ts";
 
@@ -38,7 +39,7 @@ const UNITS: Record<string, [start: (moment: Moment) => Moment, length: Delta]> 
   month: [(moment) => moment.with({ ...MIDNIGHT, day: 1 }), new Delta(1, 0, 0)],
   week: [(moment) => moment.plus(new Delta(0, -moment.weekday, 0)).with(MIDNIGHT), new Delta(0, 7, 0)],
   day: [(moment) => moment.with(MIDNIGHT), new Delta(0, 1, 0)],
-  hour: [(moment) => moment.plus(new Delta(0, 0, -sinceHourMs(moment))), new Delta(0, 0, 3_600_000)],
+  hour: [(moment) => moment.plus(new Delta(0, 0, -sinceHourMs(moment))), new Delta(0, 0, HOUR_MS)],
   minute: [(moment) => moment.plus(new Delta(0, 0, -(sinceHourMs(moment) % 60_000))), new Delta(0, 0, 60_000)],
 };
 

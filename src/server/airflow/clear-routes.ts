@@ -15,7 +15,7 @@ import { instancesReply, runReply } from "../schemas/runs.ts";
 import { INSTANCE, type InstanceCall } from "./instance-routes.ts";
 import { keepNote, note } from "./notes.ts";
 import { instanceList, runForm } from "./run-forms.ts";
-import { masked, updateMask } from "./update-mask.ts";
+import { chosenFields, updateMask } from "./update-mask.ts";
 
 /** A reply lists this many of a plan's instances, and counts all. */
 const MOST_LISTED = 10_000;
@@ -86,7 +86,7 @@ type MarkCall = InstanceCall & { query: z.output<typeof markQuery>; body: z.outp
 
 async function markInstance({ context, params, query, body }: MarkCall, dryRun: boolean): Promise<Instances> {
   const { dag_id: dagId, task_id: taskId } = params;
-  const { new_state: state, note } = masked(body, query);
+  const { new_state: state, note } = chosenFields(body, query);
   const run = await runById(context, dagId, params.dag_run_id);
   const mapIndex = params.map_index ?? query.map_index;
   if (mapIndex !== undefined || !state) await findInstance(context, run, taskId, mapIndex);

@@ -12,7 +12,7 @@ import { route } from "../route.ts";
 import { collection, text } from "../schemas/fields.ts";
 import { connectionReply } from "../schemas/resources.ts";
 import { bulkRoute } from "./bulk.ts";
-import { masked, updateMask } from "./update-mask.ts";
+import { chosenFields, updateMask } from "./update-mask.ts";
 
 const connection = z.strictObject({
   connection_id: text,
@@ -119,7 +119,7 @@ export const connectionRoutes = [
       if ((body.connection_id ?? connId) !== connId) {
         throw new UserError("The id in the body differs from that in the path. A connection cannot be renamed.");
       }
-      await save(context, [{ ...masked(body, query), connection_id: connId }]);
+      await save(context, [{ ...chosenFields(body, query), connection_id: connId }]);
       return connectionForm(await connections.find(context, connId));
     },
   ),

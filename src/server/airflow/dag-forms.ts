@@ -4,14 +4,13 @@ import type { DagRecord } from "../../model/catalog.ts";
 import { isoTime } from "../../model/runs.ts";
 import type { AssetCondition, DagSpec, JsonObject, TaskSpec } from "../../model/spec.ts";
 import { describeSchedule } from "../../model/text/describe-schedule.ts";
+import { DAY_MS } from "../../model/time/duration.ts";
 import type { Context } from "../../operations/context.ts";
 import { type FoundDag, importErrors, problemsOf, versionOf } from "../../operations/dags.ts";
 import { isJsonObject } from "../../operations/json-input.ts";
 import type { Call } from "../route.ts";
 import type { dagDetailsReply, dagReply, taskReply, timeDelta } from "../schemas/dags.ts";
 import { BUNDLE_NAME, maybeIso, versionForms } from "./forms.ts";
-
-const DAY_MS = 86_400_000;
 
 type DagReply = z.output<typeof dagReply>;
 

@@ -7,7 +7,7 @@ import { route } from "../route.ts";
 import { collection, text } from "../schemas/fields.ts";
 import { poolReply } from "../schemas/resources.ts";
 import { bulkRoute } from "./bulk.ts";
-import { masked, updateMask } from "./update-mask.ts";
+import { chosenFields, updateMask } from "./update-mask.ts";
 
 const deferred = z.boolean().describe("No effect: a task that waits holds no slot");
 const pool = z.strictObject({
@@ -97,7 +97,7 @@ export const poolRoutes = [
     },
     async ({ context, params, query, body }) => {
       const { name, slots } = await findPool(context, params.pool_name);
-      const change = masked(body, query);
+      const change = chosenFields(body, query);
       if ((change.pool ?? change.name ?? name) !== name)
         throw new UserError("A pool cannot be renamed, since tasks name it. Create another.");
       await save(context, [{ name, slots: change.slots ?? slots, description: change.description }]);

@@ -29,7 +29,7 @@ import { versionsOf } from "./code-routes.ts";
 import { keepNote, note } from "./notes.ts";
 import { runForm, runForms } from "./run-forms.ts";
 import { TIME_ORDERS, TIMES, timesOf } from "./time-filters.ts";
-import { masked, updateMask } from "./update-mask.ts";
+import { chosenFields, updateMask } from "./update-mask.ts";
 
 const ORDERS: Record<string, RunField> = {
   ...TIME_ORDERS,
@@ -149,7 +149,7 @@ export const runRoutes = [
     "PATCH /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}",
     { role: "Op", summary: "Mark a run", query: z.object(updateMask(["state", "note"])), body: patch, reply: runReply },
     async ({ context, params: { dag_id, dag_run_id }, query, body }) => {
-      const { state, note } = masked(body, query);
+      const { state, note } = chosenFields(body, query);
       if (state === "queued")
         throw new UserError('A run is queued again by clearing it: POST {"dry_run": false} to its /clear.');
       const run = await (state ? markRun(context, dag_id, dag_run_id, state) : runById(context, dag_id, dag_run_id));

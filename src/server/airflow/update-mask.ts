@@ -6,7 +6,10 @@ export function updateMask(fields: string[]): { update_mask: z.ZodType<string[] 
   return { update_mask: names.pipe(z.array(z.enum(fields))).optional() };
 }
 
-export function masked<Body extends object>(body: Body, { update_mask }: { update_mask?: string[] }): Partial<Body> {
+export function chosenFields<Body extends object>(
+  body: Body,
+  { update_mask }: { update_mask?: string[] },
+): Partial<Body> {
   return Object.fromEntries(
     Object.entries(body).filter(([name]) => update_mask?.includes(name) ?? true),
   ) as Partial<Body>;

@@ -11,7 +11,7 @@ import { route } from "../route.ts";
 import { collection, text } from "../schemas/fields.ts";
 import { variableReply } from "../schemas/resources.ts";
 import { bulkRoute } from "./bulk.ts";
-import { masked, updateMask } from "./update-mask.ts";
+import { chosenFields, updateMask } from "./update-mask.ts";
 
 const variable = z.strictObject({
   key: text,
@@ -115,7 +115,7 @@ export const variableRoutes = [
       const { key } = await variables.find(context, params.variable_key);
       if (body.key !== key)
         throw new UserError("The key in the body differs from that in the path. A variable cannot be renamed.");
-      await save(context, [{ ...masked(body, query), key }]);
+      await save(context, [{ ...chosenFields(body, query), key }]);
       return variableForm(await variables.find(context, key));
     },
   ),

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { User } from "../../model/accounts.ts";
+import { DAY_MS } from "../../model/time/duration.ts";
 import { issueToken, redeemLink } from "../../operations/tokens.ts";
 import { userWithPassword } from "../../operations/users.ts";
 import { callerOf, clientAddress, dropSessionCookie, setSessionCookie } from "../credentials.ts";
 import { HttpError } from "../http-error.ts";
 import { type Call, route } from "../route.ts";
 
-const DAY_MS = 86_400_000;
 const COOKIE_LIFETIME_MS = 7 * DAY_MS;
 
 const login = z.object({ username: z.string().max(128), password: z.string() });

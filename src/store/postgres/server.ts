@@ -1,6 +1,6 @@
 import type * as Pg from "pg";
-import { messageOf, UserError } from "../../model/errors.ts";
-import { needing } from "../../model/system/optional-package.ts";
+import { errorCode, messageOf, UserError } from "../../model/errors.ts";
+import { withPackages } from "../../model/system/optional-package.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const SSL_MODES = ["disable", "no-verify", "prefer", "require", "verify-ca", "verify-full"];
@@ -15,31 +15,27 @@ export interface Server {
   Client: new () => Pg.Client;
 }
 
-function codeOf(error: unknown): string {
-  return String((error as NodeJS.ErrnoException).code ?? "");
-}
-
 /** Whether the connection is gone, or the server is on its way down or up. Any other error refuses one statement. */
 export function isOutage(error: unknown): boolean {
   return (
-    /^(08|57P0|53300|E[A-Z_]+$)/.test(codeOf(error)) ||
+    /^(08|57P0|53300|E[A-Z_]+$)/.test(errorCode(error)) ||
     /^(Connection terminated|timeout expired|Client .* not queryable)/.test(messageOf(error))
   );
 }
 
 function wayOut(error: unknown): string {
-  if (/CERT|SIGNATURE/.test(codeOf(error))) {
+  if (/CERT|SIGNATURE/.test(errorCode(error))) {
     return "Name the server as its certificate does, and add sslrootcert=<file of its authority> to MILLRACE_DATABASE_URL.";
   }
   if (/no encryption/.test(messageOf(error)))
     return "If it needs TLS, add sslmode=verify-full to MILLRACE_DATABASE_URL.";
-  if (codeOf(error) === "3D000") return "Create it with `createdb`, or correct MILLRACE_DATABASE_URL.";
+  if (errorCode(error) === "3D000") return "Create it with `createdb`, or correct MILLRACE_DATABASE_URL.";
   return "Check that the server is running, and that MILLRACE_DATABASE_URL is right.";
 }
 
 export function cannotConnect({ place }: Server, error: unknown): UserError {
   return new UserError(
-    `Cannot connect to ${place}: ${messageOf(error) || codeOf(error)}. ${wayOut(error)}`,
+    `Cannot connect to ${place}: ${messageOf(error) || errorCode(error)}. ${wayOut(error)}`,
     "conflict",
   );
 }
@@ -56,7 +52,7 @@ function withExplicitTls(url: URL): string {
 }
 
 export async function serverAt(databaseUrl: string): Promise<Server> {
-  const { default: pg } = await needing("PostgreSQL", ["pg"], import("pg"));
+  const { default: pg } = await withPackages("PostgreSQL", ["pg"], import("pg"));
   const url = new URL(databaseUrl);
   const types = new pg.TypeOverrides();
   for (const type of NUMBER_TYPES) types.setTypeParser(type, Number);

@@ -1,5 +1,5 @@
 import type { RunCells, SearchStore } from "../../model/search.ts";
-import { TASK_STATES, type TaskState } from "../../model/states.ts";
+import { stateCode, TASK_STATES, type TaskState } from "../../model/states.ts";
 import type { Reader } from "../database.ts";
 import { byDialect, oneOf, raw, type Sql, sql } from "../sql.ts";
 
@@ -9,7 +9,7 @@ const MOST_KEPT_BYTES = 4_000_000;
 
 /** The commonest state is tried first. */
 const CODE = `case state ${["success" as const, ...TASK_STATES]
-  .map((state) => `when '${state}' then '${TASK_STATES.indexOf(state).toString(36)}'`)
+  .map((state) => `when '${state}' then '${stateCode(state)}'`)
   .join(" ")} end`;
 
 /** SQLite feeds both lists the same rows in the same order, and would sort again if it were asked for one. */

@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
-import { UserError } from "../../model/errors.ts";
+import { errorCode, UserError } from "../../model/errors.ts";
 import { shellWord } from "../../model/text/shell-word.ts";
 
 function isMissingAddon(error: unknown): boolean {
-  return error instanceof Error && ("tries" in error || (error as NodeJS.ErrnoException).code === "ERR_DLOPEN_FAILED");
+  return error instanceof Error && ("tries" in error || errorCode(error) === "ERR_DLOPEN_FAILED");
 }
 
 /** The first of these loads the native addon, which a held-back install script or a change of Node leaves unusable. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../model/time/duration.ts";
 import type { TidyOptions } from "../../model/upkeep.ts";
 import type { Backend, Database } from "../database.ts";
 import { removeLogs } from "../log-store.ts";
@@ -5,7 +6,6 @@ import { oneOf, raw, type Sql, sql } from "../sql.ts";
 import { counters } from "../tables.ts";
 import { pause, removeInSteps } from "./steps.ts";
 
-const DAY_MS = 86_400_000;
 /** For this long, sending a command's id again gets its first reply. */
 const KEEP_REPLIES_MS = 7 * DAY_MS;
 /** Code is stored a little before anything points at it, and an engine may start a run on code just replaced. */
