@@ -3,7 +3,11 @@ import { clean, previewClean } from "../../src/operations/clean.ts";
 import { dagSpec, ok, openRig, type Rig } from "../support/rig.ts";
 
 const contextOf = (rig: Rig): any => ({ store: rig.store, clock: rig.clock, actor: "ann", send: rig.send.bind(rig) });
-const everything = (rig: Rig) => previewClean(contextOf(rig), { before: rig.clock.now() + 1 });
+
+async function everything(rig: Rig) {
+  await rig.pass("1s");
+  return previewClean(contextOf(rig), { before: rig.clock.now() });
+}
 
 test("a run that is cleared after the preview is not deleted under its tasks", async () => {
   const rig = await openRig(dagSpec({ a: [] }), ({ tryNumber }) => (tryNumber > 1 ? "hold" : ok()));
