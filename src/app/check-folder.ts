@@ -10,6 +10,7 @@ import type { TaskServices } from "../model/task-services.ts";
 import { findingsOf, loadFinding } from "../operations/findings.ts";
 import { HOME_FILES } from "../store/home.ts";
 import { limitsOf, type Settings } from "./settings.ts";
+import { refuseSubfolder } from "./subfolder.ts";
 import { processPool } from "./wire-pool.ts";
 
 export interface FolderCheck {
@@ -53,6 +54,7 @@ async function lintWithPools(settings: Settings, dags: DagSpec[]): Promise<Findi
 
 /** All that is wrong in the DAG folder, in the order of files and lines. */
 export async function checkFolder(settings: Settings): Promise<FolderCheck> {
+  refuseSubfolder(settings);
   const files = await describingApart(settings, (describe) => loadFolder({ dagsFolder: settings.dags, describe }));
   // Each file that imports a broken one has the same problem.
   const problems = new Map(

@@ -10,6 +10,7 @@ import { systemClock } from "../model/time/clock.ts";
 import { HOME_FILES } from "../store/home.ts";
 import type { App } from "./app.ts";
 import { limitsOf, type Settings } from "./settings.ts";
+import { refuseSubfolder } from "./subfolder.ts";
 
 function syncOptions(app: App): SyncOptions {
   return {
@@ -31,6 +32,7 @@ export function isProject({ dags, home, databaseUrl }: Settings): boolean {
 /** Refuses before anything is opened, so that a command typed in the wrong folder leaves no home behind. */
 export function requireProject(settings: Settings): void {
   if (isProject(settings)) return;
+  refuseSubfolder(settings);
   throw new UserError(
     `There is no DAG folder at ${settings.dags}. ` +
       'Go to your project, name the folder with --dags, or make one with "millrace init".',

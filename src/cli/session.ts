@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { type App, openApp } from "../app/app.ts";
 import { isProject, requireProject, syncDags } from "../app/dag-folder.ts";
 import { readSettings, SETTINGS, type SettingName, type Settings } from "../app/settings.ts";
+import { refuseSubfolder } from "../app/subfolder.ts";
 import type { EngineScope } from "../model/engine.ts";
 import { shellWord } from "../model/text/shell-word.ts";
 import type { Context } from "../operations/context.ts";
@@ -38,6 +39,7 @@ export class Session {
   async app({ scope, dags }: Opening = {}): Promise<App> {
     if (dags !== false) requireProject(this.settings);
     else if (!(this.#flags.home || process.env[SETTINGS.home.variable] || isProject(this.settings))) {
+      refuseSubfolder(this.settings);
       note(["yellow", `There is no project here, so this starts a new home at ${this.settings.home}.`]);
     }
     this.#app ??= await openApp(this.settings, { scope, report: (message) => note(["yellow", message]) });

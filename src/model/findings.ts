@@ -7,6 +7,7 @@ export const FINDING_CODES = [
   "unknown-branch-target",
   "unknown-template-name",
   "unknown-pool",
+  "unpaired-teardown",
   "depends-on-past-catchup",
   "moving-start-date",
   "hidden-retry-rule",

@@ -18,7 +18,9 @@ export async function versionOf({ store }: Pick<Context, "store">, id: string): 
 }
 
 export async function importErrors({ store }: Pick<Context, "store">): Promise<LoadProblem[]> {
-  return (await store.catalog.brokenFiles()).flatMap((file) => file.problems);
+  return (await store.catalog.brokenFiles()).flatMap(({ problems }) =>
+    problems.toSorted(({ place: a }, { place: b }) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0)),
+  );
 }
 
 /** `orders.ts:14:3  message` */

@@ -34,7 +34,9 @@ export async function runByDate(context: Context, dagId: string, date: string): 
   if (run === undefined) throw new UserError(`DAG "${dagId}" has no run for ${date}. ${listHint(dagId)}`, "not_found");
   if (another === undefined) return run;
   const ids = runs.map(({ runId }, index) => (index < 3 ? runId : "...")).join(", ");
-  throw new UserError(`DAG "${dagId}" has more than one run for ${date}, so that is ambiguous. Give a run id: ${ids}`);
+  throw new UserError(
+    `DAG "${dagId}" has more than one run for ${date}, so that is ambiguous. Give its time too, or a run id: ${ids}`,
+  );
 }
 
 export async function findRun(context: Context, dagId: string, dateOrRunId: string): Promise<RunRecord> {

@@ -1,5 +1,6 @@
 import { format } from "node:util";
 import { UserError } from "../model/errors.ts";
+import { shellWord } from "../model/text/shell-word.ts";
 import type { Connection, DataInterval, Logger, RunContext } from "../sdk/context.ts";
 import type { TryHost } from "./try-host.ts";
 
@@ -29,7 +30,7 @@ export function variablesOf(host: TryHost): RunContext["variable"] {
     if (value !== null) return value;
     if (options !== undefined) return options.default;
     throw new UserError(
-      `There is no variable "${key}". Set it with \`millrace variables set\`, or pass { default: ... }.`,
+      `There is no variable "${key}". Set it with \`millrace variables set ${shellWord(key)} VALUE\`, or pass { default: ... }.`,
       "not_found",
     );
   };
@@ -39,6 +40,9 @@ export function connectionsOf(host: TryHost): RunContext["connection"] {
   return async (connId): Promise<Connection> => {
     const connection = await host.services.connection(connId);
     if (connection !== null) return connection;
-    throw new UserError(`There is no connection "${connId}". Add it with \`millrace connections add\`.`, "not_found");
+    throw new UserError(
+      `There is no connection "${connId}". Add it with \`millrace connections add ${shellWord(connId)} --conn-uri URI\`.`,
+      "not_found",
+    );
   };
 }

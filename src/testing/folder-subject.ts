@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { describingApart, openStoreIfAny } from "../app/check-folder.ts";
 import { limitsOf, type Settings } from "../app/settings.ts";
+import { refuseSubfolder } from "../app/subfolder.ts";
 import { syncFolder } from "../loader/sync-folder.ts";
 import { invariant, UserError } from "../model/errors.ts";
 import type { TaskServices } from "../model/task-services.ts";
@@ -32,6 +33,7 @@ function neverAsked(): never {
 
 /** Imports the DAG into this process, where a debugger can reach it, and leaves it a task's environment. */
 export async function folderSubject(settings: Settings, dagId: string, masker: SecretMasker): Promise<FolderSubject> {
+  refuseSubfolder(settings);
   if (!existsSync(settings.dags)) {
     throw new UserError(`There is no DAG folder at ${settings.dags}. Go to your project, or name it with --dags.`);
   }

@@ -83,3 +83,16 @@ test("a command typed outside a project leaves nothing behind", async () => {
   expect(await empty.run("dags list")).toMatchObject({ code: 2, stderr: expect.stringContaining("millrace init") });
   expect(existsSync(empty.path(".millrace"))).toBe(false);
 });
+
+test.each(["check", "run orders", "dags test orders", "variables set a b"])(
+  "%s in a project's subfolder names the project, and starts no second home",
+  async (line) => {
+    const inner = createProject({ "dags/orders.ts": ordersDag(), "package.json": "{}" });
+    inner.launcher = ["env", "--chdir=dags"];
+    expect(await inner.run(line)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`project at ${inner.dir}.`),
+    });
+    expect(existsSync(inner.path("dags/.millrace"))).toBe(false);
+  },
+);

@@ -34,3 +34,12 @@ test.each([
   const project = createProject({ "dags/orders.ts": ordersDag() }, { MILLRACE_DAGS_ARE_PAUSED_AT_CREATION: setting });
   expect(await project.json("dags list")).toMatchObject([{ is_paused: paused }]);
 });
+
+test("a date that the schedule would not run now is pointed out", async () => {
+  const project = createProject({
+    "dags/d.ts": `${PRELUDE} export const d = dag("d", { schedule: "@daily", startDate: "2020-03-01" }); d.empty("t");`,
+  });
+  expect((await project.ok("run d --date 2019-03-01")).stderr).toContain("before the start date");
+  expect((await project.ok("run d --date 2200-03-01")).stderr).toContain("is not over");
+  expect((await project.ok("run d --date 2020-03-01")).stderr).not.toContain("That ");
+});

@@ -142,6 +142,7 @@ test("each slip is reported at its line and column, with the way out", async () 
     param: "params:\n  n: { type: integer, default: x }\ntasks: {}\n",
     date: "start_date: 01/02/2026\ntasks: {}\n",
     empty: "",
+    airflow: "tasks:\n  a: { bash_command: ls }\n  b: { python_callable: main }\n  c: { operator: Bash }\n",
     bomb: Array.from({ length: 9 }, (_, at) => `x-${at}: &a${at} [${Array(9).fill(at ? `*a${at - 1}` : 1)}]`).join(
       "\n",
     ),

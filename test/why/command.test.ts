@@ -53,3 +53,20 @@ test("an import error is the answer, for a new DAG and for one that loaded befor
   project.write("dags/orders.ts", `${ORDERS}}`);
   expect((await project.ok("why orders")).stdout).toMatch(/runs the last version that did\n {2}orders.ts:8/);
 });
+
+test("a check that found bad data is given a clear that makes the data again", async () => {
+  const project = createProject({
+    broken: "",
+    "dags/d.ts": `import { existsSync } from "node:fs";
+      import { dag } from "millrace";
+      export const d = dag("d");
+      const rows = d.task("fetch", () => (existsSync("broken") ? 0 : 5));
+      d.check("full", { inputs: { rows } }, ({ inputs }) => ({ has_rows: inputs.rows > 0 }));`,
+  });
+  const wider =
+    "If full found bad data, make that again first:\n  millrace tasks clear d --run-id one -t '^fetch$' --downstream --wait";
+  expect((await project.run("run d -r one")).stderr).toContain(wider);
+  expect((await project.ok("why d")).stdout).toContain(wider);
+  rmSync(project.path("broken"));
+  await project.ok("tasks clear d --run-id one -t ^fetch$ --downstream --wait --yes");
+});

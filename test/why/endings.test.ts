@@ -90,6 +90,36 @@ test("work that failed before its teardown runs again with its setup", async () 
   expect(rig.ran().slice(3)).toEqual(["up", "work", "down"]);
 });
 
+test("work that needs what its teardown removed can start again from the setup", async () => {
+  const rig = await ran({ up: guarded.up!, fill: ["up"], work: ["fill"], down: guarded.down! }, { work: fail });
+  const answer = await ask(rig, { date });
+  const wider = answer.fixes.at(-2)!;
+  expect(wider.advice).toContain("removed what fill made");
+  expect(wider.command).not.toContain("--yes");
+  rig.script = () => ok();
+  await obey(rig, { ...answer, fixes: [wider] });
+  expect(rig.ran().slice(4)).toEqual(["up", "fill", "work", "down"]);
+  expect((await ask(await ran(guarded, { work: fail }), { date })).fixes).toHaveLength(2);
+});
+
+test("a date or a run id in the task's place", async () => {
+  const rig = await ran({ a: [] }, { a: fail });
+  for (const taskId of [date, RUN]) expect(await ask(rig, { taskId })).toEqual(await ask(rig, { date }));
+});
+
+test("a failure that task catch-up has made up for", async () => {
+  const rig = await ran({ a: { taskCatchup: true } }, { a: fail });
+  expect((await ask(rig, { date })).text).not.toContain("caught up");
+  rig.script = () => ok();
+  await rig.run(["2026-03-10"]);
+  expect((await ask(rig, { date })).text).toMatch(/caught up since: its try in manual__2026-03-10/);
+
+  // The 10th ran before the 8th was there to cover.
+  rig.script = () => fail;
+  await rig.run(["2026-03-08"]);
+  expect((await ask(rig, { date: "2026-03-08" })).text).not.toContain("caught up");
+});
+
 test("a list that is empty, or none", async () => {
   const mappings = [{ id: "each", over: { taskId: "list", path: [] } }];
   const tasks = { list: [], each: { upstream: ["list"], mapping: "each" } };

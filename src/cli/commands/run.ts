@@ -8,7 +8,7 @@ import { triggerRange, triggerRun } from "../../operations/trigger.ts";
 import { command, type Values } from "../command.ts";
 import { showFinding } from "../findings.ts";
 import { seeThrough } from "../follow/see-through.ts";
-import { warnOfBrokenFile } from "../notices.ts";
+import { warnOfBrokenFile, warnOfOddDate } from "../notices.ts";
 import { aliased, conf, endDate, option, startDate } from "../options.ts";
 import type { Session } from "../session.ts";
 import { note } from "../terminal.ts";
@@ -67,6 +67,7 @@ async function startOne(session: Session, context: Context, request: Request): P
   if (created || run.endDate === null) {
     const interval = `${isoTime(run.intervalStart)} to ${isoTime(run.intervalEnd)}`;
     note(["bold", `${created ? "Running" : "Resuming"} ${dagId} ${runId}`], ["dim", `  for ${interval}`]);
+    if (request.date !== undefined) await warnOfOddDate(context, run);
   } else {
     const again = session.suggest("tasks", "clear", dagId, "--run-id", runId, "--wait");
     note(`${dagId} ${runId} has finished already. To run it again: ${again}`);

@@ -7,7 +7,7 @@ import { callbackName, failedCallbacks } from "../../operations/callbacks.ts";
 import type { Context } from "../../operations/context.ts";
 import { versionOf } from "../../operations/dags.ts";
 import { Inquiry } from "../../operations/why/inquiry.ts";
-import { indexWords, resumeCommand } from "../../operations/why/resume.ts";
+import { indexWords, redoFixes, resumeCommand } from "../../operations/why/resume.ts";
 import type { Session } from "../session.ts";
 import { note } from "../terminal.ts";
 import { counted, firstLine, placeText, runLine, showSourceLine, stateCounts } from "../wording.ts";
@@ -53,8 +53,11 @@ async function explainFailures(session: Session, context: Context, work: Work, c
   const [last] = await store.runs.list({ ...work, states: ["failed"] }, { limit: 1, newestFirst: true });
   if (first === undefined || last === undefined) return;
   note(count > runs.length ? `\n${counted(count - runs.length, "more run")} failed.` : "");
+  const inquiry = new Inquiry(context);
+  for (const { advice, command } of await redoFixes(inquiry, first))
+    note(`${advice}\n  ${session.suggest(...command)}`);
   note("To run what failed again, on the newest code:");
-  note(["bold", `  ${session.suggest(...(await resumeCommand(new Inquiry(context), first, last)))}`]);
+  note(["bold", `  ${session.suggest(...(await resumeCommand(inquiry, first, last)))}`]);
 }
 
 /** Says how the work has ended, and resolves to whether all of it succeeded. */

@@ -5,6 +5,7 @@ import type { TaskNode } from "../../rules/dag-graph.ts";
 import { statesToBlame } from "../../rules/trigger-rules.ts";
 import { cellsSeen, verdictOf } from "../../rules/verdict.ts";
 import { type Account, because, edit, stuck } from "./account.ts";
+import { caughtUp } from "./caught-up.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { clearCommand, logFix, resumeFixes } from "./resume.ts";
 import { headline, type RunSample, type SampleCell } from "./run-sample.ts";
@@ -65,7 +66,8 @@ async function byItself(
   const again = isFailure(state)
     ? await resumeFixes(inquiry, cell.task.run.record)
     : [againFix(cell, `To run ${instanceName(cell.record)} again, with all below it:`)];
-  return stuck(kind, text, ...(ran ? [logFix(cell)] : []), ...editsFor(cell), ...again);
+  const since = isFailure(state) ? await caughtUp(inquiry, cell) : "";
+  return stuck(kind, text + since, ...(ran ? [logFix(cell)] : []), ...editsFor(cell), ...again);
 }
 
 /** For the first task in a chain of skips that has another upstream which did its work. */

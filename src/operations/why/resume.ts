@@ -1,9 +1,10 @@
 import { isoTime, type RunRecord } from "../../model/runs.ts";
 import { isFailure, isFinal } from "../../model/states.ts";
 import type { Fix } from "../../model/views.ts";
-import { type TaskNode, teardownsOf } from "../../rules/dag-graph.ts";
+import type { TaskNode } from "../../rules/dag-graph.ts";
 import { earlierBlocker, looksBack } from "../../rules/earlier-runs.ts";
 import type { Inquiry } from "./inquiry.ts";
+import { redoOf, tornDownSetups } from "./redo.ts";
 import type { RunSample, SampleCell } from "./run-sample.ts";
 
 const AT_ONCE = ["--yes", "--wait"];
@@ -52,9 +53,7 @@ function failedNodes(run: RunSample): TaskNode[] {
 /** The tasks to clear with all below them, if clearing the failed is not enough: a setup or a list must be made anew. */
 function restartPoints(run: RunSample): string[] | undefined {
   const failed = failedNodes(run);
-  const tornDown = failed.some(({ setups }) =>
-    setups.flatMap(teardownsOf).some((teardown) => run.taskAt(teardown).own.success > 0),
-  );
+  const tornDown = failed.some((node) => tornDownSetups(run, node).length > 0);
   const badLists = run
     .cells()
     .flatMap(({ record: { state, report } }) =>
@@ -106,6 +105,14 @@ export async function resumeCommand(inquiry: Inquiry, record: RunRecord, last = 
   return [...clear, "--run-id", record.runId, ...which, ...AT_ONCE];
 }
 
+/** The wider clear that a run may need instead. It repeats work that succeeded, so it asks first. */
+export async function redoFixes(inquiry: Inquiry, record: RunRecord): Promise<(Fix & { command: string[] })[]> {
+  const redo = redoOf(await inquiry.sample(record));
+  if (redo === undefined) return [];
+  const which = ["--run-id", record.runId, "-t", pattern(redo.from), "--downstream"];
+  return [{ advice: redo.advice, command: ["tasks", "clear", record.dagId, ...which, "--wait"] }];
+}
+
 export function unpauseFix(dagId: string): Fix {
   return { advice: "To let it go on:", command: ["dags", "unpause", dagId] };
 }
@@ -117,8 +124,7 @@ export function resumeFixes(inquiry: Inquiry, run: RunRecord): Promise<Fix[]> {
     const earlier = command.includes("-s") ? ", here and in the earlier runs that this one needs" : "";
     const resume = { advice: `To run what failed again${earlier}, on the newest code:`, command };
     const { paused } = (await inquiry.dag(run.dagId)).record;
-    return paused
-      ? [{ ...unpauseFix(run.dagId), advice: "A cleared run waits while its DAG is paused:" }, resume]
-      : [resume];
+    const unpause = { ...unpauseFix(run.dagId), advice: "A cleared run waits while its DAG is paused:" };
+    return [...(paused ? [unpause] : []), ...(await redoFixes(inquiry, run)), resume];
   });
 }

@@ -80,10 +80,21 @@ async function explainUnloaded({ store }: Inquiry, dagId: string): Promise<Accou
   return explainProblems(`there is no DAG ${dagId}, but it may be in a file that does not load`, suspects);
 }
 
-async function accountsFor(inquiry: Inquiry, { dagId, taskId, mapIndex, runId, date }: Question): Promise<Account[]> {
+/** Other commands take a date or a run id as a plain word, so people type one in the task's place. */
+function asMeant(question: Question, { spec }: FoundDag): Question {
+  const { taskId: word, ...rest } = question;
+  if (word === undefined || (rest.date ?? rest.runId) !== undefined) return question;
+  if (spec.tasks.some(({ id }) => id === word)) return question;
+  if (/^\d{4}-\d/.test(word)) return { ...rest, date: word };
+  return /__\d{4}-/.test(word) ? { ...rest, runId: word } : question;
+}
+
+async function accountsFor(inquiry: Inquiry, question: Question): Promise<Account[]> {
+  const { dagId } = question;
   const unloaded = (await inquiry.store.catalog.dag(dagId)) ? undefined : await explainUnloaded(inquiry, dagId);
   if (unloaded !== undefined) return [unloaded];
   const dag = await inquiry.dag(dagId);
+  const { taskId, mapIndex, runId, date } = asMeant(question, dag);
   const about = (run: RunRecord): Promise<Account> =>
     taskId === undefined ? explainRun(inquiry, run) : explainTask(inquiry, run, taskId, mapIndex);
   if (runId !== undefined) return [await about(await runById(inquiry.context, dagId, runId))];

@@ -106,3 +106,15 @@ test("a YAML DAG's fix spells options as YAML does", () => {
     "Shorten retry_delay, lower retries, or raise dagrun_timeout.",
   );
 });
+
+test.each([
+  [["work"], ["unpaired-teardown"]],
+  [["work", "up"], []],
+])("a teardown after %j", (upstream, found) => {
+  const tasks: TaskSpec[] = [
+    { ...TASK_DEFAULTS, id: "up", kind: "setup" },
+    { ...TASK_DEFAULTS, id: "work", upstream: ["up"] },
+    { ...TASK_DEFAULTS, id: "down", kind: "teardown", upstream },
+  ];
+  expect(codes({}, { tasks })).toEqual(found);
+});

@@ -6,6 +6,7 @@ import { deadTasks } from "./dead-tasks.ts";
 import { branchTargetRemarks, type PoolSizes, poolRemarks, templateRemarks } from "./name-remarks.ts";
 import { type Remark, type Spell, spellingOf } from "./remark.ts";
 import { retryRemarks } from "./retry-remarks.ts";
+import { teardownRemarks } from "./teardown-remarks.ts";
 
 function* scheduleRemarks(dag: DagSpec, spell: Spell): Generator<Remark> {
   if (dag.startDateMoves) {
@@ -67,6 +68,7 @@ export function lint(dag: DagSpec, pools: PoolSizes): Finding[] {
       ...branchTargetRemarks(graph, node),
       ...templateRemarks(node, spell),
       ...poolRemarks(dag, node, pools),
+      ...teardownRemarks(node),
       ...retryRemarks(dag, node.spec, spell),
     ]),
   ];

@@ -20,6 +20,17 @@ type Methods = Record<keyof Scope<ScopeTypes>, (...args: unknown[]) => object>;
 /** Suggesting a name costs a pass over all of them. */
 const MOST_SUGGESTIONS = 20;
 
+/** What Airflow and other tools call a task's body, with what to write here. */
+const OTHER_BODIES: [RegExp, string][] = [
+  [/^(bash(_command)?|script|run)$/, ' Did you mean "shell"?'],
+  [/^python(_callable.*)?$/, " To run Python, write command: [python3, script.py]."],
+  [/^operator$/, " That key takes the place of an operator."],
+];
+
+function kindHint(key: string): string {
+  return OTHER_BODIES.find(([names]) => names.test(key))?.[1] ?? didYouMean(key, Object.keys(KINDS));
+}
+
 /** Declares the tasks and groups of a file, and then turns the ids that they name into handles. */
 export class YamlTasks {
   readonly #dag: DagDefinition;
@@ -98,8 +109,8 @@ export class YamlTasks {
   #task(scope: Methods, id: string, written: Options, path: Path, reading: Reading): object {
     const [key, second] = Object.keys(written).filter((name) => Object.hasOwn(KINDS, name));
     if (key === undefined) {
-      const slip = Object.keys(written).find((name) => didYouMean(name, Object.keys(KINDS)) !== "");
-      const hint = slip === undefined ? "" : didYouMean(slip, Object.keys(KINDS));
+      const slip = Object.keys(written).find((name) => kindHint(name) !== "");
+      const hint = slip === undefined ? "" : kindHint(slip);
       reading.refuse(
         [...path, slip ?? ""],
         `it must say what to do, with one of ${Object.keys(KINDS).join(", ")}; or with tasks, for a group.${hint}`,
