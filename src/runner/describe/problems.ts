@@ -44,7 +44,7 @@ export class Problems {
 
   /** The value as the schema gives it, or undefined if that refuses it. `above` leads to what is not the options. */
   check<T>(at: Located, schema: z.ZodType<T>, value: unknown, above: Path = []): T | undefined {
-    const result = explainIssues(schema, value, at.origin?.spell, above.at(-1)?.toString());
+    const result = explainIssues(schema, value, at.origin?.spell, above.map((step) => spelt(at, String(step))).at(-1));
     if ("value" in result) return result.value;
     for (const { path, message } of result.complaints) this.add(at, message, [...above, ...path]);
     return undefined;

@@ -8,7 +8,7 @@ const spell = (name: string): string => (/^[a-z]+([A-Z][a-z]+)+$/.test(name) ? s
 /** Finds the SDK's options in the mapping at `base`. `keys` renames a first step; its `""` is for the whole. */
 export function originAt(data: DataFile, base: Path, keys: Record<string, string> = {}): Origin {
   return {
-    spell,
+    spell: (name) => (name === "body" ? (keys.body ?? name) : spell(name)),
     locate([first = "", ...rest]) {
       const path = [...base];
       // A step that YAML leaves out, such as a policy's `rules`, is passed over.
