@@ -109,7 +109,7 @@ export async function resumeCommand(inquiry: Inquiry, record: RunRecord, last = 
 export async function redoFixes(inquiry: Inquiry, record: RunRecord): Promise<(Fix & { command: string[] })[]> {
   const redo = redoOf(await inquiry.sample(record));
   if (redo === undefined) return [];
-  const which = ["--run-id", record.runId, "-t", pattern(redo.from), "--downstream"];
+  const which = ["--run-id", record.runId, "-t", taskPattern(redo.from), "--downstream"];
   return [{ advice: redo.advice, command: ["tasks", "clear", record.dagId, ...which, "--wait"] }];
 }
 
