@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAG_DEFAULTS, TASK_DEFAULTS } from "../../model/defaults.ts";
-import type { InstanceRecord } from "../../model/runs.ts";
+import { newInstance } from "../../model/runs.ts";
 import type { DagSpec, TaskSpec } from "../../model/spec.ts";
 import { TRIGGER_RULES, type TriggerRule } from "../../model/states.ts";
 import { graphOf, relatives } from "../dag-graph.ts";
@@ -70,9 +70,7 @@ test("each index of a mapped group may take its own path", () => {
 /** The tasks that run in some run, found by playing every run through the engine's own verdicts. */
 function everRun(spec: DagSpec, mayFail: boolean): Set<string> {
   const graph = graphOf(spec);
-  const records = spec.tasks.map(
-    ({ id }) => ({ taskId: id, mapIndex: -1, state: "none", queuedAt: null }) as InstanceRecord,
-  );
+  const records = spec.tasks.map(({ id }) => newInstance(0, id, -1));
   const run = new RunGraph(graph, records);
   const cells = run.cells();
   const startsAtOnce = cells.map((cell) => verdictOf(cell).is === "run");
@@ -160,7 +158,7 @@ test.each([
       const [smooth, rough] = [everRun(spec, false), everRun(spec, handlers.length > 0)];
       const dead = (node) => !(forFailures.has(node) ? rough : smooth).has(node.spec.id);
       const expected = nodes.filter((node) => dead(node) && !node.upstream.some(dead)).map((node) => node.spec.id);
-      const findings = lint(spec, null);
+      const findings = lint({ ...spec, ignoreFindings: ["unpaired-teardown"] }, null);
       expect(findings.flatMap(({ taskIds }) => taskIds).sort()).toEqual(expected.sort());
       if (handlers.length === 0) expect(findings.filter(({ code }) => code !== "skipped-join")).toEqual([]);
       withFindings += Math.min(findings.length, 1);
