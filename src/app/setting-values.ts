@@ -55,18 +55,27 @@ export const durationWithUnit: Reader<number> = (given) => {
   throw new UserError(`${JSON.stringify(given)} has no unit. For days, write "${given.trim()}d".`);
 };
 
-/** Its refusal does not quote the URL, which may hold a password. */
-export function url(schemes: string[], example: string): Reader<string> {
+/** No refusal quotes a URL, which may hold a password. */
+function withScheme(given: string, schemes: string[], example: string): string {
+  if (schemes.some((scheme) => given.startsWith(`${scheme}://`))) return given.replace(/\/+$/, "");
+  throw new UserError(`that is not a URL like ${example}.`);
+}
+
+/** An `@` past the host: part of a password would be taken for a port and a path, and shown in errors. */
+const CUT_LOGIN = /^\w+:\/\/[^/?#]*[/?#][^=]*@/;
+
+export function serverUrl(schemes: string[], example: string): Reader<string> {
   return (given) => {
-    if (schemes.some((scheme) => given.startsWith(`${scheme}://`))) return given.replace(/\/+$/, "");
-    throw new UserError(`that is not a URL like ${example}.`);
+    const address = withScheme(given, schemes, example);
+    if (URL.canParse(address) && !CUT_LOGIN.test(address)) return address;
+    throw new UserError(`that is not a URL like ${example}. In a password, write / as %2F, ? as %3F and # as %23.`);
   };
 }
 
 /** A URL that a path can be added to. */
 export const webAddress: Reader<string> = (given) => {
   const example = "https://example.com/millrace";
-  const address = url(["http", "https"], example)(given);
+  const address = withScheme(given, ["http", "https"], example);
   if (URL.canParse(address) && !/[?#@;]/.test(address)) return address;
   throw new UserError(`that is not a URL like ${example}, with no login, query or fragment.`);
 };

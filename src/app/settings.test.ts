@@ -14,3 +14,19 @@ test.each([
 ])("refuses %o", (env, message) => {
   expect(() => readSettings({}, env)).toThrow(message);
 });
+
+test.each(["hun#ter", "hun/ter", "12/hunter", "12?hunter", "12#hunter"])(
+  "refuses the raw password %s unquoted",
+  (password) => {
+    for (const env of [
+      { MILLRACE_DATABASE_URL: `postgres://me:${password}@host/db` },
+      { MILLRACE_REDIS_URL: `redis://me:${password}@host` },
+    ]) {
+      expect(() => readSettings({}, env)).toThrow(/^(?!.*hun).*write \/ as %2F/);
+    }
+  },
+);
+
+test.each(["postgres://me:p@ss%2F@host/db", "postgres:///db?host=/run/postgresql&user=me@site"])("takes %s", (url) => {
+  expect(readSettings({}, { MILLRACE_DATABASE_URL: url }).databaseUrl).toBe(url);
+});

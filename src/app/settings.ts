@@ -11,8 +11,8 @@ import {
   path,
   positiveDuration,
   type Reader,
+  serverUrl,
   text,
-  url,
   webAddress,
   wholeNumber,
   yesOrNo,
@@ -57,7 +57,7 @@ export const SETTINGS = {
   databaseUrl: {
     variable: "MILLRACE_DATABASE_URL",
     description: "A PostgreSQL database, to use instead of SQLite in the home folder",
-    read: url(["postgres", "postgresql"], "postgres://user:password@host:5432/database"),
+    read: serverUrl(["postgres", "postgresql"], "postgres://user:password@host:5432/database"),
   },
   leaderTimeoutMs: {
     variable: "MILLRACE_LEADER_TIMEOUT",
@@ -84,7 +84,7 @@ export const SETTINGS = {
   redisUrl: {
     variable: "MILLRACE_REDIS_URL",
     description: "The Redis server of the bullmq executor",
-    read: url(["redis", "rediss"], "redis://host:6379"),
+    read: serverUrl(["redis", "rediss"], "redis://host:6379"),
   },
   parallelism: {
     variable: "MILLRACE_PARALLELISM",
