@@ -38,8 +38,8 @@ function tableLines(rows: Row[], columns: string[]): Span[][] {
 }
 
 /** With the controls that JSON leaves as they are escaped too, so that it reads the same on a terminal. */
-export function jsonText(value: unknown, replacer?: (key: string, part: unknown) => unknown): string {
-  return `${JSON.stringify(value, replacer, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape)}\n`;
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape)}\n`;
 }
 
 export async function yamlText(value: unknown): Promise<string> {

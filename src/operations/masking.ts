@@ -1,5 +1,5 @@
 import { isUserError } from "../model/errors.ts";
-import type { Json } from "../model/spec.ts";
+import type { Json, JsonObject } from "../model/spec.ts";
 import { isSensitiveName, MASK, SecretMasker } from "../model/text/secret-masker.ts";
 import { parseConnection } from "./connection-formats.ts";
 import type { Context } from "./context.ts";
@@ -29,8 +29,9 @@ async function readable<T>(read: () => T[] | Promise<T[]>): Promise<T[]> {
   }
 }
 
-async function knownSecrets({ store, env }: Context): Promise<SecretMasker> {
+async function knownSecrets({ store, env }: Context, conf: JsonObject | null): Promise<SecretMasker> {
   const masker = new SecretMasker();
+  masker.addConf(conf);
   const connections = await readable(() => store.connections.list());
   for (const { key, value } of await readable(() => store.variables.list())) masker.addVariable(key, value);
   for (const [name, value = ""] of Object.entries(env)) {
@@ -44,12 +45,12 @@ async function knownSecrets({ store, env }: Context): Promise<SecretMasker> {
 
 export type Mask = <T extends Json>(value: T) => Promise<T>;
 
-/** For a conf, an output or the like, in one reply. It hides sensitive fields, and the values of known secrets. */
-export function maskerFor(context: Context): Mask {
+/** For a conf, an output or the like, in one reply. It hides sensitive fields, and known secrets, `conf`'s among them. */
+export function maskerFor(context: Context, conf: JsonObject | null = null): Mask {
   let known: Promise<SecretMasker> | undefined;
   return async (value) => {
     if (value === null) return value;
-    known ??= knownSecrets(context);
+    known ??= knownSecrets(context, conf);
     return (await known).maskDeep(maskFields(value));
   };
 }

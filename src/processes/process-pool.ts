@@ -76,6 +76,7 @@ export class ProcessPool {
   /** `started` is called when the try is handed to a process, which may be before this returns. */
   runTry(request: TryRequest, started?: () => void): Promise<TryResult> {
     const { token, bundle: hash, timeoutMs } = request;
+    const forgetConf = request.conf && this.#masker.addConf(request.conf);
     return new Promise((resolve) => {
       const assignment: Assignment = {
         job: { kind: "try", request },
@@ -88,6 +89,7 @@ export class ProcessPool {
           const outcome = maskOutcome(tryOutcome(ending as Ending<TryOutcome>), this.#masker);
           const { notes } = assignment;
           resolve(notes ? { token, outcome, notes: this.#masker.maskDeep(notes) } : { token, outcome });
+          forgetConf?.();
         },
       };
       this.#byToken.set(token, assignment);

@@ -65,3 +65,15 @@ it("gives tasks none of Millrace's own secrets, and masks them if a task finds t
   expect(Object.keys(env).filter((name) => name in output)).toEqual(["AWS_REGION"]);
   expect(log).toBe("*** *** ***\n");
 });
+
+it("masks a conf's sensitive fields in its tries' logs, errors and rendered fields, and then forgets them", async () => {
+  const { run } = await openPool(
+    `d.shell("t", "echo {{ params.db.password }} {{ params.region }}; exit 1");
+    d.task("other", () => console.log("hunter22"));`,
+  );
+  const failed = await run("t", { conf: { region: "eu-west", db: { password: "hunter22" } } });
+  expect(failed.log).toContain("*** eu-west\n");
+  expect(failed.notes?.rendered?.script).toContain("***");
+  expect(JSON.stringify(failed)).not.toContain("hunter22");
+  expect((await run("other")).log).toBe("hunter22\n");
+});

@@ -81,6 +81,8 @@ export function runSuite(tour: { api: Client; project: Project }): void {
       conf: { region: "us", apiToken: "t0ps3cret" },
     });
     expect(side).toMatchObject({ ...interval, conf: { region: "us", apiToken: "***" } });
+    const output = await get("/api/v2/dags/orders/dagRuns/side/taskInstances/extract/xcomEntries/return_value");
+    expect(output.value.used).toBe("***");
   });
 
   test("runs are filtered", async () => {

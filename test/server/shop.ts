@@ -12,9 +12,9 @@ export const SHOP = {
       schedule: "@daily", startDate: "2020-01-01", endDate: "2020-01-10", tags: ["sales", "nightly"], dagrunTimeout: "90m",
       params: z.object({ region: z.string().default("eu"), apiToken: z.string().optional() }),
     });
-    const extract = orders.task("extract", ({ log }) => {
+    const extract = orders.task("extract", ({ log, params }) => {
       log.info("extracted <b>é</b>");
-      return { files: ["a", "b", "c"], at: new Date(0), rows: 12n, seen: new Set([1]), password: "hunter22" };
+      return { files: ["a", "b", "c"], at: new Date(0), rows: 12n, seen: new Set([1]), password: "hunter22", used: params.apiToken };
     });
     const copy = orders.map("copy", { over: extract.pick("files"), queue: "disk" }, ({ item }) => item + "!");
     const load = orders.task("load", { after: copy, retries: 1, retryDelay: 0 }, () => {

@@ -5,6 +5,7 @@ import { type InstanceRecord, instanceName } from "../../model/runs.ts";
 import { decodeValue } from "../../model/values.ts";
 import type { Context } from "../../operations/context.ts";
 import { findDag, versionOf } from "../../operations/dags.ts";
+import { plainJson } from "../../operations/outputs.ts";
 import { findRun } from "../../operations/runs.ts";
 import { findInstance, findTry, isTryOpen, readLog, triesOf } from "../../operations/tries.ts";
 import { command } from "../command.ts";
@@ -142,18 +143,11 @@ const logs = command(
   },
 );
 
-/** JSON has no such types, so they are written as their nearest. */
-function asJson(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint") return String(value);
-  if (typeof value === "number" && !Number.isFinite(value)) return String(value);
-  return value instanceof Map || value instanceof Set || value instanceof Uint8Array ? [...value] : value;
-}
-
 const taskOutput = command(
   "tasks output <dag_id> <task_id> <date_or_run_id>",
   {
     summary: "Print what a task instance returned, as JSON",
-    details: "A Date or bigint is written as text, and a Map, Set or byte array as a list.",
+    details: "A Date, bigint or NaN is written as text, a Set as a list, a Map as an object, and bytes as base64.",
     examples: ["tasks output orders extract 2026-03-09"],
     options: { mapIndex, typed: flag("--typed", "Print it as JavaScript does, with its types") },
   },
@@ -166,7 +160,7 @@ const taskOutput = command(
     }
     const value = decodeValue(stored?.value);
     if (input.typed) print(inspect(value, { depth: null, maxArrayLength: null, maxStringLength: null }));
-    else await printExactly(jsonText(value ?? null, asJson));
+    else await printExactly(jsonText(plainJson(value)));
   },
 );
 

@@ -1,4 +1,5 @@
 import type { ConnectionRecord } from "../records.ts";
+import type { JsonObject } from "../spec.ts";
 import { percentEncode } from "./percent-encode.ts";
 
 export const MASK = "***";
@@ -7,6 +8,10 @@ export const MASK = "***";
 const SHORTEST_SECRET = 5;
 /** The lines of a key file are masked one by one too, but not its braces and the like. */
 const SHORTEST_SECRET_LINE = 24;
+/** A long list under a name such as `tokens` is data, and searching for all of it would hold the scheduler up. */
+const MOST_CONF_SECRETS = 100;
+
+const isLongEnough = (secret: string): boolean => secret.trim().length >= SHORTEST_SECRET;
 
 const SENSITIVE_NAME =
   /accesskey|apikey|authorization|connectionstring|credential|keyfiledict|passphrase|passwd|password|privatekey|prox(y|ies)|secret|serviceaccount|token|webhook/;
@@ -54,15 +59,33 @@ function cover(text: string, ranges: Range[]): string {
   return masked + text.slice(shownFrom);
 }
 
+/** The values under sensitive names, also inside text that holds JSON. */
+function* secretsIn(value: unknown, sensitive: boolean): Generator<string> {
+  if (typeof value === "object" && value !== null) {
+    for (const [name, field] of Object.entries(value)) yield* secretsIn(field, sensitive || isSensitiveName(name));
+    return;
+  }
+  if (typeof value !== "string" && typeof value !== "number") return;
+  const text = String(value);
+  if (sensitive && isLongEnough(text)) yield text;
+  if (!/^\s*[{[]/.test(text)) return;
+  try {
+    yield* secretsIn(JSON.parse(text), sensitive);
+  } catch {
+    // Text that only starts like JSON has no fields.
+  }
+}
+
 /** Hides the secrets that it has been told of. */
 export class SecretMasker {
   readonly #secrets = new Set<string>();
-  readonly #spellings = new Set<string>();
+  /** Each with the number of secrets that are spelt so. */
+  readonly #spellings = new Map<string, number>();
 
   add(secret: string): void {
-    if (secret.trim().length < SHORTEST_SECRET || this.#secrets.has(secret)) return;
+    if (!isLongEnough(secret) || this.#secrets.has(secret)) return;
     this.#secrets.add(secret);
-    for (const spelling of spellings(secret)) this.#spellings.add(spelling);
+    this.#count(spellings(secret), 1);
   }
 
   addConnection({ login, password, extra }: Pick<ConnectionRecord, "login" | "password" | "extra">): void {
@@ -70,27 +93,27 @@ export class SecretMasker {
       this.add(password);
       this.add(Buffer.from(`${login ?? ""}:${password}`).toString("base64"));
     }
-    this.#addFields(extra, false);
+    for (const secret of secretsIn(extra, false)) this.add(secret);
   }
 
   /** All of it if its name is sensitive; otherwise the sensitive fields of the JSON that it may hold. */
   addVariable(key: string, value: string): void {
-    this.#addFields(value, isSensitiveName(key));
+    for (const secret of secretsIn(value, isSensitiveName(key))) this.add(secret);
   }
 
-  #addFields(value: unknown, sensitive: boolean): void {
-    if (typeof value === "object" && value !== null) {
-      for (const [name, field] of Object.entries(value)) this.#addFields(field, sensitive || isSensitiveName(name));
-      return;
-    }
-    if (typeof value !== "string" && typeof value !== "number") return;
-    const text = String(value);
-    if (sensitive) this.add(text);
-    if (!/^\s*[{[]/.test(text)) return;
-    try {
-      this.#addFields(JSON.parse(text), sensitive);
-    } catch {
-      // Text that only starts like JSON has no fields.
+  /** Returns a way to forget its sensitive fields again: each run may bring new ones, and each slows all masking. */
+  addConf(conf: JsonObject | null): () => void {
+    const found: string[][] = [];
+    for (const secret of secretsIn(conf, false)) if (found.push(spellings(secret)) === MOST_CONF_SECRETS) break;
+    this.#count(found.flat(), 1);
+    return () => this.#count(found.splice(0).flat(), -1);
+  }
+
+  #count(texts: string[], change: 1 | -1): void {
+    for (const text of texts) {
+      const count = (this.#spellings.get(text) ?? 0) + change;
+      if (count > 0) this.#spellings.set(text, count);
+      else this.#spellings.delete(text);
     }
   }
 
@@ -100,13 +123,13 @@ export class SecretMasker {
 
   /** A copy of JSON data with each string masked. */
   maskDeep<T>(value: T): T {
-    if (this.#secrets.size === 0) return value;
+    if (this.#spellings.size === 0) return value;
     return JSON.parse(JSON.stringify(value), (_, field) => (typeof field === "string" ? this.mask(field) : field));
   }
 
   /** Masks bytes of a stream. While `more` may follow, an end that could begin a secret comes back as `held`. */
   maskStream(bytes: Buffer, more: boolean): { masked: Buffer; held: Buffer } {
-    if (this.#secrets.size === 0) return { masked: bytes, held: Buffer.alloc(0) };
+    if (this.#spellings.size === 0) return { masked: bytes, held: Buffer.alloc(0) };
     // One character for each byte, so that output which is not UTF-8 passes unchanged.
     const text = bytes.toString("latin1");
     const ranges = this.#find(text);
@@ -118,7 +141,7 @@ export class SecretMasker {
 
   #find(text: string): Range[] {
     const ranges: Range[] = [];
-    for (const spelling of this.#spellings) {
+    for (const spelling of this.#spellings.keys()) {
       for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + 1)) {
         ranges.push([at, at + spelling.length]);
       }
@@ -129,7 +152,7 @@ export class SecretMasker {
   /** Where the longest end of `text` starts that more text could turn into a secret. */
   #unfinishedFrom(text: string): number {
     let from = text.length;
-    for (const spelling of this.#spellings) {
+    for (const spelling of this.#spellings.keys()) {
       const first = spelling.charAt(0);
       let at = text.indexOf(first, text.length - spelling.length + 1);
       while (at !== -1 && !spelling.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
