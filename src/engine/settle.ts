@@ -16,6 +16,7 @@ function endRun(memory: Memory, run: ActiveRun): void {
   const isNews = record.state !== state;
   record.state = state;
   record.reason = reason;
+  if (run.endedAt !== null) outcome.totals.marks = (record.totals?.marks ?? 0) + 1;
   record.totals = outcome.totals;
   record.endDate = run.endedAt ?? memory.now;
   memory.turn.runs.add(record);

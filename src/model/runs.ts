@@ -18,6 +18,8 @@ export interface Halt {
 export interface RunTotals extends Record<FinalState, number> {
   /** Data checks of severity `warn` that did not pass. */
   warnings: number;
+  /** Marks since it ended. They leave its `endDate` as it was, so only this shows that it has changed. */
+  marks?: number;
 }
 
 export interface RunRecord {

@@ -84,7 +84,7 @@ export interface SearchStore {
   /** Each DAG's latest runs by logical date, oldest first. */
   recentRuns(perDag: number): Promise<Map<string, (RecentRun & { key: number })[]>>;
   /** By run key. They may be shared: do not modify them. */
-  cells(runs: Pick<RunRecord, "key" | "endDate" | "clearNumber">[]): Promise<Map<number, RunCells>>;
+  cells(runs: Pick<RunRecord, "key" | "endDate" | "clearNumber" | "totals">[]): Promise<Map<number, RunCells>>;
   /** The tasks whose latest try has a warning. */
   warnedTasks(runKeys: number[]): Promise<{ runKey: number; taskId: string }[]>;
   /** Of mapped tasks, the instances with an index below `limit`, by index. */

@@ -45,7 +45,7 @@ describe.each(["SQLite", ...(hasPostgres ? ["PostgreSQL"] : [])])("the UI's endp
     expect(home).toMatchObject({
       scheduler: { healthy: true },
       failing: [{ dagId: "orders", taskId: "load", reason: expect.stringContaining("the warehouse is full") }],
-      blocked: [{ runId: "held", taskId: "needs_pool", reason: expect.stringContaining('pool "missing"') }],
+      blocked: [{ runId: "held", taskId: "needs_pool", reason: expect.stringContaining("pool missing") }],
       importErrors: [{ place: { file: "broken.ts", line: 2 } }],
     });
     expect(home.dags.find(({ dagId }: any) => dagId === "orders").recentRuns[0]).toMatchObject({ runId: "night" });
@@ -102,6 +102,10 @@ describe.each(["SQLite", ...(hasPostgres ? ["PostgreSQL"] : [])])("the UI's endp
   test("a mark shows in a finished run's column", async () => {
     await api.ok("POST /ui/dags/orders/mark", { runIds: ["night"], tasks: [{ taskId: "extract" }], state: "skipped" });
     expect((await column("orders", "night")).cells.extract).toBe("skipped");
+    // These leave its end and its totals as they were.
+    await api.ok("POST /ui/dags/orders/mark", { runIds: ["night"], tasks: [{ taskId: "extract" }], state: "success" });
+    await api.ok("POST /ui/dags/orders/mark", { runIds: ["night"], tasks: [{ taskId: "load" }], state: "skipped" });
+    expect((await column("orders", "night")).cells).toMatchObject({ extract: "success", load: "skipped" });
   });
 
   test("a backfill is previewed, and shows its progress", async () => {

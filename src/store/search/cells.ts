@@ -51,7 +51,7 @@ async function readCells(
   return cells;
 }
 
-/** Keeps the cells of finished runs. Any change reopens a run, and so gives it another end. */
+/** Keeps the cells of finished runs. Only a clear or a mark changes one, and both are counted. */
 export function cellReader(db: Reader): SearchStore["cells"] {
   const kept = new Map<string, RunCells>();
   const lists = new Map<string | null, string[]>();
@@ -64,7 +64,10 @@ export function cellReader(db: Reader): SearchStore["cells"] {
       keptBytes = 0;
     }
     const names = new Map(
-      runs.map(({ key, endDate, clearNumber }) => [key, endDate === null ? "" : `${key} ${endDate} ${clearNumber}`]),
+      runs.map(({ key, endDate, clearNumber, totals }) => [
+        key,
+        endDate === null ? "" : `${key} ${endDate} ${clearNumber} ${totals?.marks}`,
+      ]),
     );
     const cells = new Map<number, RunCells>();
     for (const [key, name] of names) {
