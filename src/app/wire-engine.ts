@@ -25,5 +25,6 @@ export async function wireEngine(
     limits: limitsOf(settings),
     baseUrl: baseUrlOf(settings),
     random: Math.random,
+    report: app.report,
   });
 }

@@ -75,7 +75,7 @@ export class Dispatcher {
   adopt(name: ExecutorName, token: string, runKey: number): void {
     const executor = this.#executor(name);
     if (typeof executor === "string") {
-      this.#options.onTrouble?.(`A try on the ${name} executor cannot be followed. ${executor}`);
+      this.#options.report(`A try on the ${name} executor cannot be followed. ${executor}`);
       return;
     }
     this.#track(token, runKey, executor);

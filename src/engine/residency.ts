@@ -82,5 +82,5 @@ export function setAside(memory: Memory, run: ActiveRun, error: unknown): void {
   run.setAside = true;
   record.reason = `set aside after an error in Millrace (${messageOf(error)}). Clear any of its tasks to try again`;
   memory.turn.runs.add(record);
-  memory.options.onTrouble?.(`Run ${record.runId} of ${record.dagId} was ${record.reason}.`);
+  memory.options.report(`Run ${record.runId} of ${record.dagId} was ${record.reason}.`);
 }

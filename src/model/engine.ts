@@ -33,8 +33,10 @@ export interface EngineOptions {
   random(): number;
   /** After each commit. The records are the engine's own: read them at once, and change nothing. */
   onCommit?(changes: ChangeSet, transitions: readonly Transition[]): void;
-  /** Something that an operator should hear of, such as a commit that failed. Null once commits work again. */
+  /** Why its turns are failing. Null once commits work again. */
   onTrouble?(message: string | null): void;
+  /** What an operator should hear of once, while the engine goes on: a run that was set aside, say. */
+  report(message: string): void;
 }
 
 /** The single writer of runs and task instances. It starts working when it is made. */

@@ -101,6 +101,9 @@ export class Simulation {
         for (const instance of changes.instances) this.#refuseIfEndless(instance);
         options.onCommit?.(changes, transitions);
       },
+      report: (message) => {
+        this.#trouble ??= new Error(message);
+      },
       onTrouble: (message) => {
         if (message !== null) this.#trouble ??= new Error(message);
       },

@@ -195,6 +195,7 @@ class Simulation {
       pollMs: null,
       random: dice.next,
       onCommit: () => guard(() => checkWritten(life.engine.writer.memory!, this.#ledger)),
+      report: (message) => guard(() => demand(false, "trouble", () => message)),
       onTrouble: (message) => guard(() => demand(message?.includes(FAULT) ?? true, "trouble", () => message!)),
     };
   }

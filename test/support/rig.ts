@@ -76,6 +76,7 @@ export class Rig {
         this.#seed = (this.#seed * 48271) % 2147483647;
         return this.#seed / 2147483647;
       },
+      report: (message) => this.troubles.push(message),
       onTrouble: (message) => dead || this.troubles.push(message),
       ...options,
       store: { ...store, commit: (changes) => (dead ? Promise.reject(new Error("killed")) : store.commit(changes)) },
