@@ -2,15 +2,11 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../model/errors.ts";
+import { isRunning } from "../model/system/process-table.ts";
 import { HOME_FILES, prepareHome } from "../store/home.ts";
 
-function isAlive(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
+/** A file under this process's own id is from an earlier one, as in a container. */
+const isAnothers = (pid: number): boolean => pid !== process.pid && isRunning(pid);
 
 /**
  * A side run has no interval by which the same command could find it again. So `run` keeps its runs' ids in a file
@@ -32,7 +28,7 @@ export class SideRunClaim {
   /** The runs that such a command left behind, if one did. Of two that ask at once, only one gets them. */
   inherit(): string[] {
     for (const name of readdirSync(this.#folder)) {
-      if (!name.startsWith(this.#prefix) || isAlive(Number(name.slice(this.#prefix.length)))) continue;
+      if (!name.startsWith(this.#prefix) || isAnothers(Number(name.slice(this.#prefix.length)))) continue;
       try {
         renameSync(join(this.#folder, name), this.#file);
         return readFileSync(this.#file, "utf8").split("\n");

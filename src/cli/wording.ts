@@ -1,5 +1,6 @@
 import type { RunRecord } from "../model/runs.ts";
 import type { LoadProblem, Place } from "../model/spec.ts";
+import { describePlace } from "../model/text/describe-place.ts";
 import { formatDuration } from "../model/time/duration.ts";
 import { note, type Span, type Style } from "./terminal.ts";
 
@@ -32,9 +33,7 @@ export function showSourceLine({ line, column }: Place, text: string | null | un
 export function placeText(dagsFolder: string, { file, line, column }: Place): string {
   const path = `${dagsFolder}/${file}`;
   const here = `${process.cwd()}/`;
-  return [path.startsWith(here) ? path.slice(here.length) : path, line, column]
-    .filter((part) => part !== null)
-    .join(":");
+  return describePlace({ file: path.startsWith(here) ? path.slice(here.length) : path, line, column });
 }
 
 export function showProblem(dagsFolder: string, { place, message, sourceLine }: LoadProblem, write = note): void {

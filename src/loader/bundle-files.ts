@@ -5,6 +5,7 @@ import { YAML_DAG } from "../model/bundle-code.ts";
 import type { Bundle } from "../model/catalog.ts";
 import { messageOf } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
+import { groupBy } from "../model/system/group-by.ts";
 import { diskText } from "../sdk/disk-text.ts";
 import { functionBody } from "./function-body.ts";
 import { type Built, metaPrefix, runEsbuild } from "./run-esbuild.ts";
@@ -115,13 +116,9 @@ async function bundleCode(root: string, files: string[]): Promise<BundledFile[]>
 }
 
 function errorsByFile(errors: Message[], texts: Map<string, string>): Map<string, Message[]> {
-  const byFile = new Map<string, Message[]>();
-  for (const error of errors) {
-    const file = error.location?.file;
-    if (file === undefined || !texts.has(file) || error.pluginName) continue;
-    if (!byFile.get(file)?.push(error)) byFile.set(file, [error]);
-  }
-  return byFile;
+  const fileOf = ({ location }: Message): string => location?.file ?? "";
+  const inSources = errors.filter((error) => texts.has(fileOf(error)) && !error.pluginName);
+  return groupBy(inSources, fileOf);
 }
 
 /** For errors that lie in no source, as when a file cannot be read or a tsconfig.json is broken. */

@@ -18,6 +18,9 @@ export const FINAL_STATES = ["success", "failed", "skipped", "upstream_failed", 
 /** Only a clear or a mark changes one of these. */
 export type FinalState = (typeof FINAL_STATES)[number];
 
+/** A mapped task that has ended fared as the first of these that it has. */
+export const WORST_FIRST: readonly FinalState[] = ["failed", "upstream_failed", "success", "skipped", "removed"];
+
 /** States in which a try exists on an executor and holds its slots. */
 export const LIVE_STATES = ["queued", "running", "restarting"] as const;
 

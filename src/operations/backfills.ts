@@ -61,6 +61,12 @@ export async function previewBackfill(context: Context, input: BackfillInput): P
   return request.backwards ? steps.reverse() : steps;
 }
 
+export function actionCounts(steps: BackfillStep[]): Record<BackfillStep["action"], number> {
+  const counts = { create: 0, clear: 0, leave: 0 };
+  for (const { action } of steps) counts[action]++;
+  return counts;
+}
+
 export async function createBackfill(context: Context, input: BackfillInput): Promise<BackfillRecord> {
   const { request } = await prepare(context, input);
   return context.send({ ...request, type: "create_backfill" });

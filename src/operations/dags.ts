@@ -1,6 +1,7 @@
 import type { DagRecord, DagVersion } from "../model/catalog.ts";
 import { invariant, UserError } from "../model/errors.ts";
 import type { DagSpec, LoadProblem, TaskSpec } from "../model/spec.ts";
+import { describePlace } from "../model/text/describe-place.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
 
@@ -25,7 +26,7 @@ export async function importErrors({ store }: Pick<Context, "store">): Promise<L
 
 /** `orders.ts:14:3  message` */
 export function describeProblem({ place, message }: LoadProblem): string {
-  return `${[place.file, place.line, place.column].filter((part) => part !== null).join(":")}  ${message}`;
+  return `${describePlace(place)}  ${message}`;
 }
 
 /** What keeps a DAG's file from loading. While there is any, the DAG runs its last good code. */

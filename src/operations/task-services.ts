@@ -1,5 +1,5 @@
 import type { InstanceRecord, RunRecord } from "../model/runs.ts";
-import { isFinal } from "../model/states.ts";
+import { isFinal, WORST_FIRST } from "../model/states.ts";
 import type { StateQuery, TaskServices } from "../model/task-services.ts";
 import { type EncodedValue, encodeList } from "../model/values.ts";
 import { assetsOf } from "./assets.ts";
@@ -21,8 +21,7 @@ export async function outputOf({ store }: Context, runKey: number, taskId: strin
 
 /** The instance that speaks for a mapped task: an unfinished one, or else the one that fared worst. */
 function leading(instances: InstanceRecord[]): InstanceRecord | undefined {
-  const worstFirst = ["failed", "upstream_failed", "success", "skipped", "removed"];
-  const rank = ({ state }: InstanceRecord): number => (isFinal(state) ? worstFirst.indexOf(state) : -1);
+  const rank = ({ state }: InstanceRecord): number => (isFinal(state) ? WORST_FIRST.indexOf(state) : -1);
   return instances.toSorted((a, b) => rank(a) - rank(b))[0];
 }
 

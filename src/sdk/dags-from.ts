@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { LoadProblem } from "../model/spec.ts";
+import { describePlace } from "../model/text/describe-place.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
 import { bundleInLoad, type CarriedFile, carryFiles } from "./carried-files.ts";
 import type { StandardSchema } from "./dag-options.ts";
@@ -110,7 +111,9 @@ export function dagsFrom<Config, Made extends { readonly dagId: string }>(
   const dags = carryFiles(pattern).flatMap((carried) => dagsOfFile(carried, schema, build, problems));
   // Imported directly, as by a test, there is no loader to report to.
   if (bundle === undefined && problems.length > 0) {
-    throw new UserError(problems.map(({ place, message }) => `${place.file}:${place.line}  ${message}`).join("\n"));
+    throw new UserError(
+      problems.map(({ place, message }) => `${describePlace({ ...place, column: null })}  ${message}`).join("\n"),
+    );
   }
   return dags;
 }

@@ -3,6 +3,10 @@ import type { Connection } from "./context.ts";
 
 export const isWebUrl = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
 
+export function basicAuthorization(login: string, password: string | null): string {
+  return `Basic ${Buffer.from(`${login}:${password ?? ""}`).toString("base64")}`;
+}
+
 /** How long a server asks to be left alone, in seconds or as a date. Undefined if it does not say. */
 export function retryAfterMs(headers: Headers): number | undefined {
   const text = headers.get("retry-after") ?? "";

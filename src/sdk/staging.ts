@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, open, readdir, rename, rm, rmdir, stat } from "node:fs/
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { errorCode, UserError } from "../model/errors.ts";
+import { isRunning } from "../model/system/process-table.ts";
 import { isAbsence } from "./disk-text.ts";
 
 /** Where a folder waits between being moved away and its successor's arrival. */
@@ -12,14 +13,6 @@ async function unless<T>(expected: (error: unknown) => boolean, action: Promise<
 }
 
 const isOccupied = (error: unknown): boolean => ["ENOTEMPTY", "EEXIST"].includes(errorCode(error));
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
 
 async function flush(path: string): Promise<void> {
   const handle = await open(path, "r");

@@ -1,6 +1,7 @@
 import type { InstanceKey, InstanceRecord, RunRecord, TryRecord } from "../model/runs.ts";
 import type { DagSpec } from "../model/spec.ts";
 import { summedUpState } from "../model/states.ts";
+import { groupBy } from "../model/system/group-by.ts";
 import { dayIn } from "../model/time/zoned-time.ts";
 import { decodeValue } from "../model/values.ts";
 import { blockedReasons } from "../operations/blocked.ts";
@@ -13,12 +14,6 @@ export type RunFacts = Omit<SimulatedRun, "task" | "clear" | "why">;
 export const keyOf = ({ runKey, taskId, mapIndex }: InstanceKey): string => `${runKey} ${mapIndex} ${taskId}`;
 
 const dateOf = (time: number | null): Date | null => (time === null ? null : new Date(time));
-
-function grouped<Key, Value>(entries: Iterable<readonly [Key, Value]>): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>();
-  for (const [key, value] of entries) if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  return groups;
-}
 
 function tryOf({ state, tryNumber, reason, report, startDate, endDate }: TryRecord): SimulatedTry {
   const { retryReason = null, error = null } = report ?? {};
@@ -51,11 +46,10 @@ export async function resultsOf(
   const runs = await store.runs.list({ dagId: spec.id });
   const runKeys = runs.map(({ key }) => key);
   const outputs = new Map((await store.instances.outputs({ runKeys })).map((one) => [keyOf(one), one.value]));
-  const earlier = grouped(simulation.earlierTries.map((one) => [keyOf(one), one] as const));
-  const instances = grouped(
-    (await store.instances.list({ runKeys })).map((one) => [`${one.runKey} ${one.taskId}`, one] as const),
-  );
-  const [fired, triggered] = [grouped(simulation.fired), grouped(simulation.triggered)];
+  const earlier = groupBy(simulation.earlierTries, keyOf);
+  const instances = groupBy(await store.instances.list({ runKeys }), (one) => `${one.runKey} ${one.taskId}`);
+  const fired = groupBy(simulation.fired, ([runKey]) => runKey);
+  const triggered = groupBy(simulation.triggered, ([runKey]) => runKey);
   const blocked = await blockedReasons(simulation.context, runs);
 
   function taskIn(runKey: number, taskId: string): SimulatedTask {
@@ -79,8 +73,8 @@ export async function resultsOf(
       startDate: dateOf(run.startDate),
       endDate: dateOf(run.endDate),
       tasks: Object.fromEntries(spec.tasks.map(({ id }) => [id, taskIn(run.key, id)])),
-      callbacks: fired.get(run.key) ?? [],
-      triggered: triggered.get(run.key) ?? [],
+      callbacks: fired.get(run.key)?.map(([, one]) => one) ?? [],
+      triggered: triggered.get(run.key)?.map(([, one]) => one) ?? [],
     },
   ]);
 }

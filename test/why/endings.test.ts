@@ -170,3 +170,10 @@ test("a task that came or went with new code", async () => {
   expect((await ask(rig, { taskId: "old", date })).roots).toEqual(["removed"]);
   await expect(ask(rig, { taskId: "frseh", date })).rejects.toThrow('Did you mean "fresh"');
 });
+
+test("the command for a task that is newer than its run selects that task alone", async () => {
+  const rig = await ran({ a: [] }, {});
+  await rig.define(dagSpec({ a: [], "load.eu": [], load_eu: [] }));
+  const [advice] = (await ask(rig, { taskId: "load.eu", date })).advice;
+  expect(advice).toContain("-t ^load\\.eu$");
+});

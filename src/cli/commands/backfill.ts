@@ -2,6 +2,7 @@ import type { App } from "../../app/app.ts";
 import { oneOf, wholeNumber } from "../../app/setting-values.ts";
 import { type BackfillRecord, REPROCESS_BEHAVIORS } from "../../model/records.ts";
 import {
+  actionCounts,
   type BackfillInput,
   backfillProgress,
   createBackfill,
@@ -57,13 +58,14 @@ async function printBackfills(context: Context, format: Format, backfills: Backf
 }
 
 async function printPreview(context: Context, format: Format, input: BackfillInput): Promise<void> {
-  const counts = { create: 0, clear: 0, leave: 0 };
-  const rows = (await previewBackfill(context, input)).map(({ tick, action, existing }) => {
-    counts[action]++;
-    return { logical_date: timeField(tick.start), action, state: existing?.state ?? null };
-  });
+  const steps = await previewBackfill(context, input);
+  const rows = steps.map(({ tick, action, existing }) => ({
+    logical_date: timeField(tick.start),
+    action,
+    state: existing?.state ?? null,
+  }));
   await printRows(format, rows);
-  const { create, clear, leave } = counts;
+  const { create, clear, leave } = actionCounts(steps);
   note(`${stateCounts({ "to create": create, "to run again": clear, "to leave alone": leave })}. Nothing was changed.`);
 }
 

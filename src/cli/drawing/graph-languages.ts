@@ -1,4 +1,5 @@
 import type { DagSpec, GroupSpec, TaskSpec } from "../../model/spec.ts";
+import { groupBy } from "../../model/system/group-by.ts";
 import { traitsOf } from "./task-traits.ts";
 
 interface Language {
@@ -11,11 +12,9 @@ const isChooser = ({ kind }: TaskSpec): boolean => kind === "branch" || kind ===
 
 /** Each task inside its groups, and then the edges. */
 function statements(spec: DagSpec, language: Language): string {
-  const members = new Map<string | null, (TaskSpec | GroupSpec)[]>();
-  for (const member of [...spec.tasks, ...spec.groups]) {
-    const group = "parent" in member ? member.parent : member.group;
-    if (!members.get(group)?.push(member)) members.set(group, [member]);
-  }
+  const members = groupBy([...spec.tasks, ...spec.groups], (member) =>
+    "parent" in member ? member.parent : member.group,
+  );
   function inside(group: string | null): string[] {
     const lines = (members.get(group) ?? []).flatMap((member) => {
       const name = group === null ? member.id : member.id.slice(group.length + 1);

@@ -1,6 +1,6 @@
 import { type InstanceRecord, instanceName, type TryRecord } from "../../model/runs.ts";
 import type { TaskSpec } from "../../model/spec.ts";
-import { FINAL_STATES, isFinal, isLive, type TaskState } from "../../model/states.ts";
+import { FINAL_STATES, isFinal, isLive, type TaskState, WORST_FIRST } from "../../model/states.ts";
 import type { Context } from "../../operations/context.ts";
 import { versionOf } from "../../operations/dags.ts";
 import { isInteractive, note, type Span, showLive } from "../terminal.ts";
@@ -11,8 +11,6 @@ import type { Progress } from "./see-through.ts";
 const MOST_LIVE_LINES = 12;
 const WIDEST_NAME = 40;
 const STATE_WIDTH = "upstream_failed".length;
-/** The state that stands for a mapped task is the first of these that it has. */
-const WORST_FIRST = ["failed", "upstream_failed", "success", "skipped", "removed"] as const;
 
 type Counts = Partial<Record<TaskState, number>>;
 

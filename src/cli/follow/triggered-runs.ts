@@ -1,6 +1,7 @@
 import type { App } from "../../app/app.ts";
 import { awaitWork, type Work } from "../../app/waiting.ts";
 import type { RunRecord } from "../../model/runs.ts";
+import { groupBy } from "../../model/system/group-by.ts";
 import type { Session } from "../session.ts";
 import { note } from "../terminal.ts";
 import { counted } from "../wording.ts";
@@ -20,15 +21,13 @@ export function followTriggers(app: App, dagId: string): Set<string> {
 }
 
 /** The unfinished runs that tasks of these DAGs have triggered since the run `after` was made, by their own DAG. */
-async function triggeredBy(app: App, dagIds: Set<string>, after: number): Promise<Map<string, number[]>> {
-  const found = new Map<string, number[]>();
-  for (const run of await app.store.runs.list({ unfinished: true, types: ["manual"] })) {
-    if (run.key <= after || !isTriggeredBy(dagIds, run)) continue;
-    const keys = found.get(run.dagId) ?? [];
-    keys.push(run.key);
-    found.set(run.dagId, keys);
-  }
-  return found;
+async function triggeredBy(app: App, dagIds: Set<string>, after: number): Promise<[dagId: string, keys: number[]][]> {
+  const unfinished = await app.store.runs.list({ unfinished: true, types: ["manual"] });
+  const triggered = unfinished.filter((run) => run.key > after && isTriggeredBy(dagIds, run));
+  return Array.from(
+    groupBy(triggered, ({ dagId }) => dagId),
+    ([dagId, runs]) => [dagId, runs.map(({ key }) => key)],
+  );
 }
 
 /**
@@ -45,7 +44,7 @@ export async function finishTriggered(
   const [first] = await app.store.runs.list(work, { limit: 1 });
   const seen: Work[] = [];
   while (first !== undefined && (await app.store.leader())?.scope !== "all") {
-    const left = [...(await triggeredBy(app, dagIds, first.key))];
+    const left = await triggeredBy(app, dagIds, first.key);
     const [dagId, keys] = left.find(([id]) => !seen.some((other) => other.dagId === id)) ?? [];
     if (dagId === undefined || keys === undefined || signal.aborted) {
       for (const [id] of left)

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Queue } from "bullmq";
-import type { Delivery } from "../../model/remote.ts";
+import { groupBy } from "../../model/system/group-by.ts";
 import type { Carrier, CarrierHost } from "../remote/carrier.ts";
 import { bullName, connectRedis, prefixOf } from "./redis.ts";
 
@@ -31,10 +31,7 @@ export function bullmqCarrier(url: string, { installation }: CarrierHost): Carri
     async deliver(deliveries) {
       if (connection.status !== "ready")
         await once(connection, "ready", { signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS) });
-      const byQueue = new Map<string, Delivery[]>();
-      for (const delivery of deliveries) {
-        if (!byQueue.get(delivery.queue)?.push(delivery)) byQueue.set(delivery.queue, [delivery]);
-      }
+      const byQueue = groupBy(deliveries, ({ queue }) => queue);
       await Promise.all(
         Array.from(byQueue, ([name, tries]) =>
           queueOf(name).addBulk(

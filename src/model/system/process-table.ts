@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { errorCode } from "../errors.ts";
 
 /** False when the group has no process that we may signal. Signal 0 only asks. */
 export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
@@ -6,6 +7,15 @@ export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean 
     return process.kill(-group, signal);
   } catch {
     return false;
+  }
+}
+
+/** True also for another user's process. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
   }
 }
 

@@ -1,6 +1,7 @@
 import type { ConnectionRecord } from "../records.ts";
 import type { JsonObject } from "../spec.ts";
 import { percentEncode } from "./percent-encode.ts";
+import { inSingleQuotes } from "./shell-word.ts";
 
 export const MASK = "***";
 
@@ -36,7 +37,7 @@ function spellings(secret: string): string[] {
     json.replaceAll('\\"', '"'),
     // As a template writes it: as it is or with `tojson`, into a shell script or SQL; or with `urlencode`.
     ...[secret, json.replace(/[^ -~]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)].flatMap(
-      (text) => [text, text.replaceAll("'", "'\\''"), text.replaceAll("'", "''")],
+      (text) => [text, inSingleQuotes(text), text.replaceAll("'", "''")],
     ),
     ...[strictlyEncoded, strictlyEncoded.replaceAll("%2F", "/"), strictlyEncoded.replaceAll("%20", "+")],
     encodeURIComponent(bytes.toString()),

@@ -1,5 +1,6 @@
 import { type Cause, instanceName } from "../../model/runs.ts";
 import { isFailure } from "../../model/states.ts";
+import { describePlace } from "../../model/text/describe-place.ts";
 import type { Fix } from "../../model/views.ts";
 import type { TaskNode } from "../../rules/dag-graph.ts";
 import { statesToBlame } from "../../rules/trigger-rules.ts";
@@ -60,7 +61,7 @@ async function byItself(
 ): Promise<Account> {
   const { state, reason, report, startDate, tryNumber } = cell.record;
   const place = report?.error?.place;
-  const where = place ? `, at ${place.file}${place.line === null ? "" : `:${place.line}`}` : "";
+  const where = place ? `, at ${describePlace({ ...place, column: null })}` : "";
   const ran = startDate !== null && kind !== "mark";
   const text = `${headline(cell)}${ran && tryNumber > 1 ? ` on try ${tryNumber}` : ""}: ${reason}${where}`;
   const again = isFailure(state)

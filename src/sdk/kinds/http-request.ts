@@ -1,6 +1,6 @@
 import { UserError } from "../../model/errors.ts";
 import type { Connection } from "../context.ts";
-import { baseUrlOf, isWebUrl } from "../http-basics.ts";
+import { baseUrlOf, basicAuthorization, isWebUrl } from "../http-basics.ts";
 import type { KindCall } from "../task-kind.ts";
 import { type Renderer, renderer } from "../templates/renderer.ts";
 import type { HttpOptions, HttpRequest } from "./http.ts";
@@ -19,11 +19,8 @@ const FORM = "application/x-www-form-urlencoded";
 const NOT_HEADERS =
   /^(proxy|proxies|stream|verify|verify_ssl|cert|timeout|allow_redirects|max_redirects|trust_env|check_response)$/;
 
-const basic = (login: string, password: string): string =>
-  `Basic ${Buffer.from(`${login}:${password}`).toString("base64")}`;
-
 function headersOf({ login, password, extra }: Connection): Headers {
-  const headers = new Headers(login === null ? {} : { authorization: basic(login, password ?? "") });
+  const headers = new Headers(login === null ? {} : { authorization: basicAuthorization(login, password) });
   for (const [name, value] of Object.entries(extra ?? {})) {
     if (!NOT_HEADERS.test(name) && typeof value !== "object") headers.set(name, String(value));
   }
@@ -69,7 +66,10 @@ export async function renderRequest(call: HttpCall): Promise<RenderedRequest> {
   url.search = [url.search, await formOf(render, "query", request.query)].filter(Boolean).join("&");
   const headers = connection ? headersOf(connection) : new Headers();
   if (url.username !== "" || url.password !== "") {
-    headers.set("authorization", basic(decodeURIComponent(url.username), decodeURIComponent(url.password)));
+    headers.set(
+      "authorization",
+      basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password)),
+    );
     Object.assign(url, { username: "", password: "" });
   }
   for (const [name, value] of Object.entries(request.headers ?? {})) {

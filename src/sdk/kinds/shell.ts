@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { inSingleQuotes } from "../../model/text/shell-word.ts";
 import type { ShellScript } from "../quoting/shell.ts";
 import { type KindCall, taskKind } from "../task-kind.ts";
 import { renderer } from "../templates/renderer.ts";
@@ -22,7 +23,7 @@ async function runFromFile(call: Call, [{ script, env }, options]: Rendered): Pr
   const folder = mkdtempSync(join(tmpdir(), "millrace-"));
   try {
     const file = join(folder, "script.sh");
-    const assignments = Object.entries(env).map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'; `);
+    const assignments = Object.entries(env).map(([name, value]) => `${name}='${inSingleQuotes(value)}'; `);
     writeFileSync(file, assignments.join("") + script);
     return await runProgram(call, { ...options, name: "The script", argv: ["bash", file] });
   } finally {

@@ -1,7 +1,7 @@
 import type { Callback, CallbackContext } from "../callbacks.ts";
 import type { Connection } from "../context.ts";
 import { type Given, resolveGiven } from "../given.ts";
-import { baseUrlOf, isWebUrl } from "../http-basics.ts";
+import { baseUrlOf, basicAuthorization, isWebUrl } from "../http-basics.ts";
 import { alertOf, notifier } from "./notifier.ts";
 import { postJson } from "./post-json.ts";
 
@@ -39,8 +39,7 @@ function endpointOf(connection: Connection): { url: URL; authorization?: string 
   const { login, password } = connection;
   if (password !== null && isWebUrl(password)) return { url: new URL(password) };
   const url = baseUrlOf(connection);
-  if (login !== null)
-    return { url, authorization: `Basic ${Buffer.from(`${login}:${password ?? ""}`).toString("base64")}` };
+  if (login !== null) return { url, authorization: basicAuthorization(login, password) };
   return password === null ? { url } : { url, authorization: `Bearer ${password}` };
 }
 

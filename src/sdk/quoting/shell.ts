@@ -1,3 +1,4 @@
+import { inSingleQuotes } from "../../model/text/shell-word.ts";
 import { TemplateError } from "../templates/objects.ts";
 import { type Piece, refusal, textOf, type Value } from "../templates/text.ts";
 import { HOLE, withHoles } from "./holes.ts";
@@ -18,7 +19,7 @@ const EVALUATES_VARIABLES =
 /** What closes and reopens each kind of quote around a word. */
 const AROUND: Partial<Record<Quoting, [string, string]>> = { single: ["'", "'"], ansi: ["'", "$'"] };
 
-const quoted = (text: string): string => (PLAIN.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+const quoted = (text: string): string => (PLAIN.test(text) ? text : `'${inSingleQuotes(text)}'`);
 
 function check(value: Value, { quoting, use }: Spot): void {
   if (use === "arithmetic") {
@@ -49,7 +50,7 @@ function checkSubscripts(values: readonly Value[]): void {
 /** For people to read and to paste: the value itself, quoted. */
 function shownAs({ text }: Value, quoting: Quoting): string {
   if (quoting === "comment") return text.replace(/\n/g, "\n# ");
-  if (quoting === "single") return text.replaceAll("'", "'\\''");
+  if (quoting === "single") return inSingleQuotes(text);
   if (quoting === "double") return /[$`"\\]/.test(text) ? `"${quoted(text)}"` : text;
   if (quoting === "ansi") return /['\\]/.test(text) ? `'${quoted(text)}$'` : text;
   return quoting === "none" ? quoted(text) : text;

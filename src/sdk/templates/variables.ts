@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/system/group-by.ts";
 import { didYouMean } from "../../model/text/nearest-name.ts";
 import { decodeValue } from "../../model/values.ts";
 import type { CatchupContext, Connection, PreviousInstance, TaskContext } from "../context.ts";
@@ -135,13 +136,7 @@ const VARIABLES: Record<string, (source: Source) => unknown> = {
   inputs: ({ ctx }) => Object.fromEntries(Object.entries(ctx.inputs as object).map(([name, it]) => [name, it ?? null])),
   upstream: ({ ctx }) => ctx.upstream,
   item: ({ ctx }) => (ctx.mapIndex < 0 ? new Undefined("item is only for a mapped task or group.") : ctx.item),
-  triggering_asset_events: async ({ ctx }) => {
-    const byAsset = new Map<string, object[]>();
-    for (const event of await ctx.triggeringAssetEvents()) {
-      if (!byAsset.get(event.asset)?.push(event)) byAsset.set(event.asset, [event]);
-    }
-    return byAsset;
-  },
+  triggering_asset_events: async ({ ctx }) => groupBy(await ctx.triggeringAssetEvents(), ({ asset }) => asset),
   var: variables,
   conn: ({ services, configured }) =>
     keyedLookup("connection", async (connId) => {

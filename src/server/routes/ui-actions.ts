@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { REPROCESS_BEHAVIORS } from "../../model/records.ts";
 import type { BackfillPreview } from "../../model/views.ts";
-import { type BackfillInput, backfillProgress, createBackfill, previewBackfill } from "../../operations/backfills.ts";
+import {
+  actionCounts,
+  type BackfillInput,
+  backfillProgress,
+  createBackfill,
+  previewBackfill,
+} from "../../operations/backfills.ts";
 import { clearTasks, previewClear } from "../../operations/clear.ts";
 import type { Context } from "../../operations/context.ts";
 import { findDag } from "../../operations/dags.ts";
@@ -62,8 +68,7 @@ const backfill = z
 async function backfillPreview(context: Context, input: BackfillInput): Promise<BackfillPreview> {
   const steps = await previewBackfill(context, input);
   const { record, spec } = await findDag(context, input.dagId);
-  const counts = { create: 0, clear: 0, leave: 0 };
-  for (const { action } of steps) counts[action]++;
+  const counts = actionCounts(steps);
   const repeats = steps.some(({ action, existing }) => action === "clear" && existing?.state === "success");
   const unsafe = spec.tasks.filter(({ idempotent, kind }) => idempotent !== true && kind !== "empty");
   const warnings = [
