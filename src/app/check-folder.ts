@@ -5,6 +5,7 @@ import { type FolderFile, loadFolder } from "../loader/load-folder.ts";
 import { DEFAULT_POOL } from "../model/defaults.ts";
 import type { Finding } from "../model/findings.ts";
 import type { DagSpec } from "../model/spec.ts";
+import { byPlace } from "../model/spec.ts";
 import type { Store } from "../model/store.ts";
 import type { TaskServices } from "../model/task-services.ts";
 import { findingsOf, loadFinding } from "../operations/findings.ts";
@@ -67,8 +68,6 @@ export async function checkFolder(settings: Settings): Promise<FolderCheck> {
       files.flatMap(({ description }) => description.dags),
     )),
   ];
-  findings.sort(
-    ({ place: a }, { place: b }) => (a?.file ?? "").localeCompare(b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0),
-  );
+  findings.sort(byPlace);
   return { files, findings };
 }

@@ -8,6 +8,11 @@ export interface Place {
   column: number | null;
 }
 
+/** The order of files and lines. What has no place comes first. */
+export function byPlace({ place: a }: { place: Place | null }, { place: b }: { place: Place | null }): number {
+  return (a?.file ?? "").localeCompare(b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0);
+}
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type JsonObject = { [key: string]: Json };
 

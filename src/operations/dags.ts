@@ -1,6 +1,7 @@
 import type { DagRecord, DagVersion } from "../model/catalog.ts";
 import { invariant, UserError } from "../model/errors.ts";
 import type { DagSpec, LoadProblem, TaskSpec } from "../model/spec.ts";
+import { byPlace } from "../model/spec.ts";
 import { describePlace } from "../model/text/describe-place.ts";
 import { didYouMean } from "../model/text/nearest-name.ts";
 import type { Context } from "./context.ts";
@@ -19,9 +20,7 @@ export async function versionOf({ store }: Pick<Context, "store">, id: string): 
 }
 
 export async function importErrors({ store }: Pick<Context, "store">): Promise<LoadProblem[]> {
-  return (await store.catalog.brokenFiles()).flatMap(({ problems }) =>
-    problems.toSorted(({ place: a }, { place: b }) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0)),
-  );
+  return (await store.catalog.brokenFiles()).flatMap(({ problems }) => problems.toSorted(byPlace));
 }
 
 /** `orders.ts:14:3  message` */

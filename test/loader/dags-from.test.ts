@@ -33,11 +33,11 @@ test("each config is validated, versioned and followed by itself", async () => {
   expect(await folder.dagIds()).toEqual(["a", "b"]);
   expect(await folder.problems()).toMatchInlineSnapshot(`
     [
+      "../rules/cron.yaml:2:1  DAG "cron": schedule: cron "61 * * * *": "61" in the minute field is outside 0-59.",
       "../rules/empty.yaml:1:1  this file is empty. Fill it in, or remove it.",
       "../rules/syntax.yaml:2:11  YAML does not read a value that starts with */ as text. Put quotes around it: "*/5 * * * *"",
       "../rules/throws.yaml:1:1  n is negative",
       "../rules/type.yaml:2:1  n: Invalid input: expected number, received string",
-      "../rules/cron.yaml:2:1  DAG "cron": schedule: cron "61 * * * *": "61" in the minute field is outside 0-59.",
     ]
   `);
   expect(await folder.sync()).toEqual([]);
