@@ -12,19 +12,19 @@ function throttled() {
 
 test("ten failures hold one account at one address, for five minutes", async () => {
   const { time, attempt } = throttled();
-  for (let count = 0; count < 20; count++) expect(await attempt("here", "ann", true)).toBe(true);
-  for (let count = 0; count < 10; count++) expect(await attempt("here", "ann")).toBeUndefined();
+  for (let count = 0; count < 20; count++) expect(await attempt("here", "ops", true)).toBe(true);
+  for (let count = 0; count < 10; count++) expect(await attempt("here", "ops")).toBeUndefined();
   expect([
-    await attempt("here", "ann", true),
-    await attempt("here", "bob", true),
-    await attempt("there", "ann", true),
+    await attempt("here", "ops", true),
+    await attempt("here", "bot", true),
+    await attempt("there", "ops", true),
   ]).toEqual([429, true, true]);
   time.now = 300_000;
-  expect(await attempt("here", "ann", true)).toBe(true);
+  expect(await attempt("here", "ops", true)).toBe(true);
 });
 
 test("a hundred failures hold every account at that address", async () => {
   const { attempt } = throttled();
   for (let count = 0; count < 100; count++) await attempt("here", `user${count}`);
-  expect(await attempt("here", "ann", true)).toBe(429);
+  expect(await attempt("here", "ops", true)).toBe(429);
 });

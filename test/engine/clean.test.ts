@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { clean, previewClean } from "../../src/operations/clean.ts";
 import { dagSpec, ok, openRig, type Rig } from "../support/rig.ts";
 
-const contextOf = (rig: Rig): any => ({ store: rig.store, clock: rig.clock, actor: "ann", send: rig.send.bind(rig) });
+const contextOf = (rig: Rig): any => ({ store: rig.store, clock: rig.clock, actor: "ops", send: rig.send.bind(rig) });
 
 async function everything(rig: Rig) {
   await rig.pass("1s");

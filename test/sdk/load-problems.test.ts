@@ -55,11 +55,11 @@ test.each([
   [{ deadline: { after: "5m" } }, "deadline.callback must be a function or a list of functions, but is missing."],
   [{ onFailureCallback: [work, undefined] }, "onFailureCallback[1] must be a function"],
   [{ ignoreFindings: ["skipped-joins"] }, 'Did you mean "skipped-join"?'],
-  [{ onFailureCallback: slack({ connection: "c", mentions: ["@ada"] }) }, "slack.mentions[0] must be a member id"],
+  [{ onFailureCallback: slack({ connection: "c", mentions: ["@etl"] }) }, "slack.mentions[0] must be a member id"],
   [{ defaultArgs: { onRetryCallback: [slack({ connection: "c", mention: [] } as any)] } }, 'Did you mean "mentions"?'],
-  [{ deadline: { after: 1, callback: email({ to: "ada" }) } }, 'email.to must be an e-mail address, but is "ada".'],
+  [{ deadline: { after: 1, callback: email({ to: "etl" }) } }, 'email.to must be an e-mail address, but is "etl".'],
   [{ onSuccessCallback: webhook({} as any) }, "webhook: give it either `url` or `connection`."],
-  [{ onSuccessCallback: webhook({ url: "https://ada:pw@example.com" }) }, /code\. Put it in a connection\.$/],
+  [{ onSuccessCallback: webhook({ url: "https://etl:pw@example.com" }) }, /code\. Put it in a connection\.$/],
   ["@daily", 'its options must be an object, but is "@daily".'],
 ])("the DAG options %j", (options, message) => expect(refusal(options)).toMatch(message));
 

@@ -36,7 +36,7 @@ describe("slack", () => {
 
   test("mentions people, says what happened and links to the log", async () => {
     const { url, requests } = await httpServer();
-    const mentions = ["U024BE7LH", "<@U024BE7LH|ada>", "SAZ94GDB8", "@here"];
+    const mentions = ["U024BE7LH", "<@U024BE7LH|etl>", "SAZ94GDB8", "@here"];
     const callback = slack({ connection: "alerts", mentions, text: ({ dagId }) => `See the ${dagId} runbook` });
     expect(await notify(callback, { password: `${url}/services/T/B/x` })).toBeNull();
     expect(requests).toMatchObject([{ path: "/services/T/B/x" }]);
@@ -140,7 +140,7 @@ describe("webhook", () => {
   });
 
   test.each([
-    [{ login: "ada", password: "pw" }, "Basic YWRhOnB3"],
+    [{ login: "etl", password: "pw" }, "Basic ZXRsOnB3"],
     [{ password: "token" }, "Bearer token"],
   ])("takes its address and %j from a connection, and a body of one's own", async (secret, authorization) => {
     const { port, requests } = await httpServer();
@@ -208,11 +208,11 @@ describe("email", () => {
 
   test("sends a password in the clear only when told to", async () => {
     const { mails, logins, connection } = await smtpServer();
-    const withLogin = { ...connection, login: "ada", password: "pw" };
+    const withLogin = { ...connection, login: "etl", password: "pw" };
     expect(await notify(email({ to }), withLogin)).toContain("STARTTLS");
     expect(logins).toEqual([]);
     await notify(email({ to, from: to }), { ...withLogin, extra: { disable_tls: "true" } });
-    expect(mails).toMatchObject([{ user: "ada" }]);
+    expect(mails).toMatchObject([{ user: "etl" }]);
   });
 
   test("fails for a recipient who was refused, and without a sender", async () => {

@@ -81,10 +81,10 @@ describe("a server with default settings", () => {
   });
 
   test("a token follows its user's role, password and existence, and no secret is stored", async () => {
-    await project.ok("users create --username ann --role op", { input: `\uFEFF${password}\r\n` });
-    const { status, body } = await stranger.send("POST /auth/token", { username: "ann", password });
+    await project.ok("users create --username ops --role op", { input: `\uFEFF${password}\r\n` });
+    const { status, body } = await stranger.send("POST /auth/token", { username: "ops", password });
     expect(status).toBe(201);
-    const secret = (await project.ok("tokens create --username ann --name ci")).stdout.trim();
+    const secret = (await project.ok("tokens create --username ops --name ci")).stdout.trim();
     const [session, script] = [bearer(body.access_token), bearer(secret)];
     await session.ok("GET /api/v2/variables");
     const stored = readdirSync(project.path(".millrace"), { withFileTypes: true }).filter((entry) => entry.isFile());
@@ -93,18 +93,18 @@ describe("a server with default settings", () => {
       expect([password, secret, body.access_token].filter((text) => bytes.includes(text))).toEqual([]);
     }
 
-    await project.ok("users set-role --username ann --role Viewer");
+    await project.ok("users set-role --username ops --role Viewer");
     expect(await session.refusal("GET /api/v2/variables")).toMatch(/^403 This needs the role Op/);
-    await project.ok("users reset-password --username ann --password another-one");
+    await project.ok("users reset-password --username ops --password another-one");
     expect(await session.refusal("GET /ui/home")).toMatch(/^401/);
     await script.ok("GET /ui/home");
     const { id } = (await project.json("tokens list")).find(({ name }) => name === "ci");
     await project.ok(`tokens revoke ${id}`);
     expect(await script.refusal("GET /ui/home")).toMatch(/^401/);
 
-    const late = bearer((await project.ok("tokens create --username ann")).stdout);
-    await admin.ok("DELETE /ui/users/ann");
-    await admin.ok("POST /ui/users", { username: "ann", password, role: "Admin" });
+    const late = bearer((await project.ok("tokens create --username ops")).stdout);
+    await admin.ok("DELETE /ui/users/ops");
+    await admin.ok("POST /ui/users", { username: "ops", password, role: "Admin" });
     expect(await late.refusal("GET /ui/home")).toMatch(/^401/);
   });
 
@@ -114,17 +114,17 @@ describe("a server with default settings", () => {
   });
 
   test("wrong users are refused with the cause", async () => {
-    const user = { username: "bob", password, role: "Op" };
+    const user = { username: "bot", password, role: "Op" };
     expect(await admin.refusal("POST /ui/users", { ...user, password: "short" })).toMatch(/^400 .*at least 8/);
     expect(await admin.refusal("POST /ui/users", { ...user, username: "a b" })).toMatch(
       /^400 .*cannot be a user's name/,
     );
     expect(await admin.refusal("DELETE /ui/users/owner")).toMatch(/^409 .*yourself/);
-    expect(await project.run("users create -u bob -r Boss -p 12345678")).toMatchObject({
+    expect(await project.run("users create -u bot -r Boss -p 12345678")).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("Viewer, Op, Admin"),
     });
-    expect(await project.run("users create -u bob -r Op")).toMatchObject({
+    expect(await project.run("users create -u bot -r Op")).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("--password"),
     });
@@ -134,12 +134,12 @@ describe("a server with default settings", () => {
     const tries = Array.from({ length: 12 }, (_, n) =>
       stranger.send(
         "POST /auth/token",
-        { username: "ann", password: "mistyped" },
+        { username: "ops", password: "mistyped" },
         { "x-forwarded-for": `client-${n}` },
       ),
     );
     expect((await Promise.all(tries)).map(({ status }) => status).sort()).toEqual([...Array(10).fill(401), 429, 429]);
-    expect(await stranger.refusal("POST /ui/session", { username: "ann", password })).toMatch(
+    expect(await stranger.refusal("POST /ui/session", { username: "ops", password })).toMatch(
       /^429 .*Try again in \d+ seconds/,
     );
   });

@@ -173,7 +173,7 @@ export function readSuite(open: () => Promise<Store>): void {
     const store = await open();
     const event = (id: number, asset: string) => ({ id, asset, at: id, extra: { id }, source: null });
     const line = (at: number, dagId: string | null, runId: string | null) => {
-      return { at, actor: "ann", event: "clear", dagId, runId, taskId: null, detail: { text: AWKWARD } };
+      return { at, actor: "ops", event: "clear", dagId, runId, taskId: null, detail: { text: AWKWARD } };
     };
     const paused = backfill(2, { state: "paused", backwards: true, conf: { a: 1 }, cursor: 0 });
     await commit(store, {

@@ -65,7 +65,7 @@ export function callback(id: number, runKey: number, fields: Partial<CallbackRec
 
 export function backfill(id: number, fields: Partial<BackfillRecord> = {}): BackfillRecord {
   const request = { dagId: "etl", from: 0, to: HOUR, backwards: false, maxActiveRuns: 2, conf: null, total: 2 };
-  const progress = { cursor: null, passedOver: 0, createdBy: "ann", createdAt: 1, endedAt: null };
+  const progress = { cursor: null, passedOver: 0, createdBy: "ops", createdAt: 1, endedAt: null };
   return { id, state: "running", reprocess: "none", ...request, ...progress, ...fields };
 }
 

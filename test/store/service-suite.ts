@@ -59,7 +59,7 @@ export function serviceSuite(open: () => Promise<Store>): void {
     const heard = new Set<string>();
     for (const hint of ["commands", "replies"] as const) store.onHint(hint, () => heard.add(hint));
     const send = async () => {
-      await store.commands.enqueue({ id: "1", actor: "ann", command: { type: "reload" } }, 1);
+      await store.commands.enqueue({ id: "1", actor: "ops", command: { type: "reload" } }, 1);
       await commit(store, { replies: [{ id: "1", reply: { result: null }, at: 1 }] });
       return heard.size;
     };

@@ -11,7 +11,7 @@ import { AWKWARD, commit, instance, LEADER, leading, opened, run, scratchFolder 
 import { buildStoreProcess, storeProcess } from "./store-process.ts";
 
 const secretKey = "k".repeat(32);
-const auditLine = { at: 1, actor: "ann", event: "clear", dagId: null, runId: null, taskId: null, detail: null };
+const auditLine = { at: 1, actor: "ops", event: "clear", dagId: null, runId: null, taskId: null, detail: null };
 
 async function usedHome(outputBytes = 0): Promise<string> {
   const home = scratchFolder();
@@ -29,7 +29,7 @@ async function usedHome(outputBytes = 0): Promise<string> {
   });
   await commit(store, { removedRuns: [9] });
   await store.upkeep.removeHistory({ before: 1, assetEventsUpTo: 0, keptBackfills: [] });
-  await store.commands.enqueue({ id: "1", actor: "ann", command: { type: "reload" } }, 1);
+  await store.commands.enqueue({ id: "1", actor: "ops", command: { type: "reload" } }, 1);
   await store.once.put(instances[0], AWKWARD, "1");
   await store.variables.put([{ key: "a", value: AWKWARD, description: null }]);
   await sample.log(store, 1, "a\0line");
@@ -90,7 +90,7 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
     expect(contents(backup)).toEqual(contents(home));
     const store = await leading({ databaseUrl, secretKey });
     await store.audit.add(auditLine);
-    await store.commands.enqueue({ id: "2", actor: "ann", command: { type: "reload" } }, 1);
+    await store.commands.enqueue({ id: "2", actor: "ops", command: { type: "reload" } }, 1);
     expect((await store.audit.list({})).map(({ id }) => id)).toEqual([3, 2]);
     expect((await store.commands.pending(9)).map(({ id }) => id)).toEqual(["1", "2"]);
     expect((await store.lastIds()).run).toBe(9);

@@ -28,7 +28,7 @@ export function upkeepSuite(open: () => Promise<Store>): void {
 
   test("old replies go, and commands that wait stay", async () => {
     const store = await open();
-    await store.commands.enqueue({ id: "waiting", actor: "ann", command: { type: "reload" } }, 0);
+    await store.commands.enqueue({ id: "waiting", actor: "ops", command: { type: "reload" } }, 0);
     const reply = (id: string, at: number) => ({ id, at, reply: { result: 1 } });
     const old = Array.from({ length: 2500 }, (_, n) => reply(`old ${n}`, 0));
     await commit(store, { replies: [reply("recent", 9 * DAY), ...old] });
@@ -58,7 +58,7 @@ export function upkeepSuite(open: () => Promise<Store>): void {
   test("removing history takes what was counted, and no id is given twice", async () => {
     const store = await open();
     const line = (at: number, dagId: string | null) => {
-      return { at, actor: "ann", event: "clear", dagId, runId: null, taskId: null, detail: null };
+      return { at, actor: "ops", event: "clear", dagId, runId: null, taskId: null, detail: null };
     };
     await commit(store, {
       audit: [line(1, "etl"), line(1, null), line(1, "other"), line(10, "etl")],

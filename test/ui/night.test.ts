@@ -136,10 +136,10 @@ describeInBrowser("a failed night", () => {
   });
 
   test("a Viewer follows an alert's link through the sign-in form, and is offered no change", async () => {
-    await site.project.ok("users create --username vera --password a-long-password --role Viewer");
+    await site.project.ok("users create --username guest --password a-long-password --role Viewer");
     const page = await site.newPage();
     await page.goto(`${pageUrl(site.url, "orders", "backfill__2026-03-08T23:00:00+00:00", "clean.shop", 1)}&do=clear`);
-    await signIn(page, { username: "vera", password: "a-long-password" });
+    await signIn(page, { username: "guest", password: "a-long-password" });
     await page.getByRole("heading", { name: "clean.shop[1]" }).waitFor();
     const changes = /^(Clear|Mark|Trigger|Backfill|Variables|Connections|Users|Add pool)$/;
     expect(
@@ -150,7 +150,7 @@ describeInBrowser("a failed night", () => {
     expect(await page.locator("main button").count()).toBe(0);
     await page.goto("variables");
     await shows(page, "This page needs the Op role");
-    await button(page, "vera").click();
+    await button(page, "guest").click();
     await button(page, "Sign out").click();
     await page.getByLabel("Password").waitFor();
     await page.close();
