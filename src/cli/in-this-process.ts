@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import type { TaskError } from "../model/runs.ts";
+import type { JsonObject } from "../model/spec.ts";
 import { SecretMasker } from "../model/text/secret-masker.ts";
 import { type FolderSubject, folderSubject } from "../testing/folder-subject.ts";
 import type { TriggeredRun } from "../testing/types.ts";
@@ -22,10 +23,11 @@ function maskOutput(stream: NodeJS.WriteStream, masker: SecretMasker): void {
 /** Runs a test of a DAG's code in this process, and exits with its status: that code may leave sockets open. */
 export async function testInThisProcess(
   session: Session,
-  dagId: string,
+  { dagId, conf = null }: { dagId: string; conf?: JsonObject | null },
   test: (subject: FolderSubject) => Promise<number>,
 ): Promise<never> {
   const masker = new SecretMasker();
+  masker.addConf(conf);
   const streams = [process.stdout, process.stderr];
   for (const stream of streams) maskOutput(stream, masker);
   const subject = await folderSubject(session.settings, dagId, masker);

@@ -1,6 +1,6 @@
 import type { DagVersion } from "../model/catalog.ts";
 import type { InstanceRecord, RunRecord } from "../model/runs.ts";
-import { graphOf } from "../rules/dag-graph.ts";
+import { type DagGraph, graphOf } from "../rules/dag-graph.ts";
 import { cellsOf } from "../rules/run-graph.ts";
 import type { ActiveCell, ActiveRun } from "./active-run.ts";
 import { laneOf, readVersion } from "./catalog.ts";
@@ -79,9 +79,9 @@ export function renewRun(memory: Memory, run: ActiveRun): void {
   memory.turn.transitions.push({ run: record, instance: null, state: "queued" });
 }
 
-async function noteHeldSlots(memory: Memory, [run, instances]: [RunRecord, InstanceRecord[]]): Promise<void> {
-  for (const record of instances.filter(({ token }) => token !== null)) {
-    const node = graphOf((await readVersion(memory, run.version)).spec).byId.get(record.taskId);
+function noteHeldSlots(memory: Memory, old: DagGraph, instances: InstanceRecord[]): void {
+  for (const record of instances) {
+    const node = record.token === null ? undefined : old.byId.get(record.taskId);
     if (node === undefined) continue;
     const { pool, poolSlots, maxActiveTisPerDag } = node.spec;
     record.ledger = { ...record.ledger, heldAs: record.ledger?.heldAs ?? { pool, poolSlots, maxActiveTisPerDag } };
@@ -96,12 +96,16 @@ export async function openOnNewest(
   newest: DagVersion,
   backfillId = stored[0].backfillId,
 ): Promise<ActiveRun> {
-  if (stored[0].version !== newest.id) await noteHeldSlots(memory, stored);
+  const old = graphOf((await readVersion(memory, stored[0].version)).spec);
+  if (stored[0].version !== newest.id) noteHeldSlots(memory, old, stored[1]);
   const run = await openRun(memory, ...stored, { version: newest.id, backfillId });
   for (const task of run.tasks) {
     const present = cellsOf(task).filter(({ record }) => record.state !== "removed");
     if (run.holds(task)) {
       if (present.length === 0) reset(memory, task.whole ?? (await addWhole(memory, task)), null);
+      // What it did as a plain task is no list of outputs, so it counts as new.
+      const isNewlyMapped = task.node.mapping !== null && old.byId.get(task.node.spec.id)?.mapping === null;
+      if (isNewlyMapped && task.whole !== null) clearInstance(memory, task.whole, "its task is mapped now");
       continue;
     }
     for (const cell of present) overrule(memory, cell, "removed", "its task is no longer in the DAG");

@@ -11,7 +11,8 @@ import { stopTry } from "./tries.ts";
 
 /** Whether a task is a cleanup that still runs in a halted run. */
 export function isSpared({ run, node }: ActiveTask, halt: Halt): boolean {
-  if (run.cleanupOver) return false;
+  // A run that has not started has set nothing up, and its teardown might pull away what the active run is using.
+  if (run.cleanupOver || run.record.startDate === null) return false;
   if (!isTeardown(node)) return halt.cause === "timeout" && node.spec.triggerRule === "all_done";
   if (halt.state === "failed") return true;
   // Marking a run success passes its setups too, and one that never ran has left nothing to tear down.

@@ -43,6 +43,13 @@ async function knownSecrets({ store, env }: Context, conf: JsonObject | null): P
   return masker;
 }
 
+/** A DAG may import a JSON file of credentials. Lines stay as they are, so that places in errors still hold. */
+export async function maskSources(context: Context, sources: Record<string, string>): Promise<Record<string, string>> {
+  const masker = await knownSecrets(context, null);
+  for (const text of Object.values(sources)) masker.addVariable("", text);
+  return masker.maskDeep(sources);
+}
+
 export type Mask = <T extends Json>(value: T) => Promise<T>;
 
 /** For a conf, an output or the like, in one reply. It hides sensitive fields, and known secrets, `conf`'s among them. */

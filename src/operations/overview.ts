@@ -8,6 +8,7 @@ import { concernsOf } from "./concerns.ts";
 import type { Context } from "./context.ts";
 import { findDag, importErrors, problemsOf } from "./dags.ts";
 import { findingsOf } from "./findings.ts";
+import { maskSources } from "./masking.ts";
 
 const RECENT_RUNS = 14;
 const MOST_CALLBACKS = 20;
@@ -82,5 +83,5 @@ export async function codeOf(context: Context, dagId: string, versionId?: string
   const { version } = await versionOfDag(context, dagId, versionId);
   const bundle = await context.store.catalog.bundle(version.bundle);
   invariant(bundle, `bundle ${version.bundle} is stored`);
-  return { version: version.id, file: bundle.file, sources: bundle.sources };
+  return { version: version.id, file: bundle.file, sources: await maskSources(context, bundle.sources) };
 }

@@ -1,6 +1,7 @@
 import type { Cause, InstanceRecord, Ledger, TaskError } from "../model/runs.ts";
 import type { TaskSpec } from "../model/spec.ts";
 import type { TaskState } from "../model/states.ts";
+import { cutShort } from "../model/text/cut-short.ts";
 import { formatDuration } from "../model/time/duration.ts";
 import type { PolicyDecision, TryOutcome } from "../model/tries.ts";
 
@@ -32,7 +33,7 @@ export function retryDelayMs(task: TaskSpec, retriesUsed: number): number {
 
 function summarize({ name, message }: TaskError): string {
   const [line = ""] = `${name}: ${message}`.split("\n", 1);
-  return line.length > LONGEST_REASON ? `${line.slice(0, LONGEST_REASON)}…` : line;
+  return cutShort(line, LONGEST_REASON);
 }
 
 function retryOrFail(

@@ -1,4 +1,5 @@
 import { messageOf } from "../model/errors.ts";
+import { cutShort } from "../model/text/cut-short.ts";
 import type { TryOutcome } from "../model/tries.ts";
 import type { TaskContext } from "../sdk/context.ts";
 import { mappedGroupOf } from "../sdk/definition.ts";
@@ -18,7 +19,7 @@ type Body = (ctx: TaskContext) => unknown;
 /** A label is only for show, so one that throws must not stop the work. */
 function noteLabel(label: Body, ctx: TaskContext, host: Attempt["host"]): void {
   try {
-    host.note({ label: String(label(ctx)).slice(0, MAX_LABEL_LENGTH) });
+    host.note({ label: cutShort(String(label(ctx)), MAX_LABEL_LENGTH - 1) });
   } catch (error) {
     ctx.log.warn("The label could not be made:", messageOf(error));
   }

@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { cutShort } from "../model/text/cut-short.ts";
 
 const MAX_LENGTH = 80;
 
@@ -10,5 +11,5 @@ export function shown(value: unknown): string {
     typeof value === "string"
       ? JSON.stringify(value.slice(0, MAX_LENGTH))
       : inspect(value, { depth: 1, maxArrayLength: 5, breakLength: Number.POSITIVE_INFINITY, compact: true });
-  return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH)}…` : text;
+  return cutShort(text, MAX_LENGTH);
 }

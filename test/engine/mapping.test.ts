@@ -63,6 +63,20 @@ describe("a mapped task", () => {
     expect([rig.ran().includes("collect"), rig.troubles]).toEqual([false, []]);
   });
 
+  test("runs again when a clear moves its run to the code that made it mapped", async () => {
+    const rig = await mapped({ a: { mapping: null } });
+    await rig.define(dagSpec({ list: [], a: ["list"], collect: ["a"] }));
+    await rig.run();
+    const tasks = {
+      list: [],
+      a: { upstream: ["list"], mapping: "m" },
+      collect: { upstream: ["a"], inputs: from("a") },
+    };
+    await rig.define(dagSpec(tasks, { mappings: [{ id: "m", over: { taskId: "list", path: [] } }] }));
+    await rig.clear(["collect"]);
+    expect(collected(rig)).toEqual(["x", "y", "z"]);
+  });
+
   test("has its items again after a restart", async () => {
     const rig = await mapped({ a: {} }, ({ mapIndex, tryNumber }) =>
       mapIndex === 1 && tryNumber === 1 ? "hold" : undefined,

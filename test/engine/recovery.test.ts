@@ -177,6 +177,13 @@ describe("marking", () => {
     ]);
   });
 
+  test("a run that has not started starts no teardown beside the active one", async () => {
+    const rig = await openRig(dagSpec({ down: { kind: "teardown" } }, { maxActiveRuns: 1 }), () => "hold");
+    const [, { runId }] = (await rig.run(days.slice(0, 2))) as any;
+    await rig.do({ type: "mark_run", dagId: "d", runId, state: "failed" });
+    expect([rig.ran(), await rig.states(1)]).toEqual([["down"], { down: "upstream_failed" }]);
+  });
+
   test("a run is deleted only when none of its tries is live", async () => {
     const rig = await openRig(dagSpec({ a: [] }), () => "hold");
     const [{ runId }] = (await rig.run()) as any;

@@ -132,7 +132,7 @@ const PLANTS: [checker: string, fault: string, Plant][] = [
       runs: { ...runs, list: async (filter, page) => (filter.states?.[0] === "queued" ? [] : runs.list(filter, page)) },
     })),
   ],
-  ["assets", "events are never read", inStore(({ assets }) => ({ assets: { ...assets, latest: async () => [] } }))],
+  ["assets", "events are never read", inStore(({ assets }) => ({ assets: { ...assets, events: async () => [] } }))],
 ];
 
 test.each(PLANTS)("the checker of %s notices when %s", async (checker, _, plant) => {

@@ -40,6 +40,13 @@ describe("dags test", () => {
     expect(await project.json("dags list-runs orders")).toEqual([]);
   });
 
+  test("a conf's secrets are masked", async () => {
+    const source =
+      'import { dag } from "millrace"; export const d = dag("d"); d.task("t", (c) => console.log(c.params.token));';
+    const project = createProject({ "dags/d.ts": source });
+    expect((await project.ok(["dags", "test", "d", "--conf", '{"token":"hunter2hunter2"}'])).stdout).toBe("***\n");
+  });
+
   test("a task that ends the process does not pass for a success", async () => {
     const source = 'import { dag } from "millrace"; export const d = dag("d"); d.task("t", () => process.exit(0));';
     const project = createProject({ "dags/d.ts": source });

@@ -26,7 +26,7 @@ export const commands = [
       const { showTrigger, testInThisProcess } = await import("../in-this-process.ts");
       const { reportDifferences, testProgress } = await import("../follow/test-progress.ts");
       const { dagTest, differences } = await import("../../testing/test-dag.ts");
-      return testInThisProcess(session, dagId, async (subject) => {
+      return testInThisProcess(session, { dagId, conf: options.conf }, async (subject) => {
         const { parallelism } = session.settings;
         const test = await dagTest(subject, { ...options, ...testProgress(), date, parallelism });
         const pass = async () => {

@@ -39,7 +39,7 @@ export const commands = [
     async ({ dateOrRunId, outputs = {}, ...input }, session) => {
       const { showError, showTrigger, testInThisProcess, writeLog } = await import("../in-this-process.ts");
       const { testTask } = await import("../../testing/test-task.ts");
-      return testInThisProcess(session, input.dagId, async (subject) => {
+      return testInThisProcess(session, input, async (subject) => {
         const { outcome, triggered } = await testTask(subject, { ...input, dateOrRunId, outputs, write: writeLog });
         const [state, reason] = endOf(outcome);
         triggered.forEach(showTrigger);

@@ -118,8 +118,14 @@ export class SecretMasker {
     }
   }
 
+  /** Long text is cut with `…` before it gets here, perhaps in the middle of a secret. */
   mask(text: string): string {
-    return cover(text, this.#find(text));
+    const ranges = this.#find(text);
+    for (let cut = text.indexOf("…"); cut !== -1; cut = text.indexOf("…", cut + 1)) {
+      const from = this.#unfinishedFrom(text.slice(0, cut));
+      if (cut - from >= SHORTEST_SECRET) ranges.push([from, cut]);
+    }
+    return cover(text, ranges);
   }
 
   /** A copy of JSON data with each string masked. */

@@ -2,6 +2,7 @@ import { LIMIT_SETTINGS } from "../../model/limits.ts";
 import { LONGEST_TIMER_MS } from "../../model/time/clock.ts";
 import { DAY_MS, formatDuration, parseDuration } from "../../model/time/duration.ts";
 import { advise, FailTask } from "../endings.ts";
+import { parseExactJson } from "../exact-json.ts";
 import { retryAfterMs } from "../http-basics.ts";
 import { HttpError } from "./http-error.ts";
 import { type HttpCall, type RenderedRequest, renderRequest } from "./http-request.ts";
@@ -62,7 +63,7 @@ function outputOf(bytes: Buffer, type: string, name: string): unknown {
   const text = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]).decode(bytes);
   if (text === "" || !/[/+]json\s*(;|$)/i.test(type)) return text;
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch (cause) {
     throw new Error(`${name} answered with JSON that cannot be read`, { cause });
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { cutShort } from "../../model/text/cut-short.ts";
 import { formatDuration } from "../../model/time/duration.ts";
 import type { CallbackContext } from "../callbacks.ts";
 import { retryAfterMs } from "../http-basics.ts";
@@ -48,7 +49,7 @@ export async function postJson(
     if (ok) return text;
     const waitMs = retryAfterMs(response.headers);
     if (status !== 429 && !(status === 503 && waitMs !== undefined)) {
-      const detail = status < 400 ? "it redirects, so check the URL" : text.trim().slice(0, SHOWN_OF_REPLY);
+      const detail = status < 400 ? "it redirects, so check the URL" : cutShort(text.trim(), SHOWN_OF_REPLY);
       throw new Error(`${url.host} answered ${status}${detail && `: ${detail}`}`);
     }
     quietUntil.set(url.href, Date.now() + Math.max(SHORTEST_WAIT_MS, waitMs ?? DEFAULT_WAIT_MS));

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { parseExactJson } from "../exact-json.ts";
 import { asMoment, asNumber, asString, literal, numberIn } from "./coerce.ts";
 import { Delta, MIDNIGHT, Moment } from "./moment.ts";
 import { builtin, Callable, type Keywords, Lookup, Namespace, TemplateError, Undefined } from "./objects.ts";
@@ -26,7 +27,7 @@ export const JINJA_GLOBALS: Record<string, unknown> = {
 
 export function parseJson(text: string, what: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch {
     throw new TemplateError(`${what} is not JSON.`);
   }
