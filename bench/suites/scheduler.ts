@@ -5,7 +5,7 @@ import type { Suite } from "../suite.ts";
 import type { Row } from "../table.ts";
 
 const TICKS = 20;
-const IDLE_WINDOW_MS = 20_000;
+const IDLE_WINDOW_MS = 45_000;
 
 /** The task itself reads the clock, so this is the delay until user code runs. */
 function tickDelay(): Promise<Row> {
@@ -40,7 +40,7 @@ function idleCost(): Promise<Row> {
     const { store } = await project.app();
     const runKeys = (await store.runs.list({ dagId: "sensors" })).map(({ key }) => key);
     while ((await store.instances.list({ runKeys, states: ["up_for_reschedule"] })).length < 10_000) await sleep(500);
-    // The garbage of starting up is collected about now.
+    // V8 goes on collecting the garbage of starting up for about half a minute.
     await sleep(IDLE_WINDOW_MS);
     const pids = [pid, ...descendantsOf(pid)];
     const before = pids.map((each) => cpuMs([each]));

@@ -2,9 +2,12 @@ import type { CallbackRecord } from "../model/callbacks.ts";
 import type { EngineOptions } from "../model/engine.ts";
 import { messageOf } from "../model/errors.ts";
 import { statePhrase } from "../rules/phrases.ts";
+import type { Scope } from "./scope.ts";
 
 const AT_ONCE = 8;
 const PAGE = 256;
+/** While more callbacks are due, so many outcomes share a commit. */
+const OUTCOMES_PER_COMMIT = 64;
 const RETRY_DELAYS_MS = [1000, 4000, 60_000, 600_000];
 /** So many of those retries are soon enough for a command to wait for. */
 const QUICK_RETRIES = 2;
@@ -20,16 +23,21 @@ export class Outbox {
   readonly outcomes: CallbackRecord[] = [];
   /** When the first stored callback that is not due yet will be. */
   nextAt = Infinity;
+  /** Whether it is time to commit the outcomes. */
+  outcomesDue = false;
   readonly #options: EngineOptions;
+  readonly #scope: Scope;
   readonly #wake: () => void;
   /** The callback under way in each sequence, until its outcome is committed. */
   readonly #underWay = new Map<string, number>();
   #due: CallbackRecord[] = [];
+  #running = 0;
   #unread = true;
   #retrySoon = false;
 
-  constructor(options: EngineOptions, wake: () => void) {
+  constructor(options: EngineOptions, scope: Scope, wake: () => void) {
     this.#options = options;
+    this.#scope = scope;
     this.#wake = wake;
   }
 
@@ -55,12 +63,13 @@ export class Outbox {
   /** The first `count` outcomes are committed. */
   acknowledge(count: number): void {
     for (const outcome of this.outcomes.splice(0, count)) this.#underWay.delete(sequenceOf(outcome));
+    this.outcomesDue &&= this.outcomes.length > 0;
   }
 
   async deliver(now: number): Promise<void> {
     if (this.nextAt <= now) [this.nextAt, this.#unread] = [Infinity, true];
     this.#startDue();
-    if (!this.#unread || this.#underWay.size >= AT_ONCE) return;
+    if (!this.#unread || this.#running >= AT_ONCE) return;
     const pending = await this.#options.store.callbacks.pending(PAGE);
     const later = pending.filter(({ dueAt }) => dueAt > now);
     const underWay = new Set(this.#underWay.values());
@@ -72,7 +81,7 @@ export class Outbox {
   }
 
   #startDue(): void {
-    for (let index = 0; index < this.#due.length && this.#underWay.size < AT_ONCE; ) {
+    for (let index = 0; index < this.#due.length && this.#running < AT_ONCE; ) {
       const callback = this.#due[index] as CallbackRecord;
       const sequence = sequenceOf(callback);
       if (this.#underWay.has(sequence)) {
@@ -81,13 +90,21 @@ export class Outbox {
       }
       this.#due.splice(index, 1);
       this.#underWay.set(sequence, callback.id);
+      this.#running++;
       void this.#attempt(callback)
         .catch((error) => this.#outcome(callback, messageOf(error)))
-        .then((outcome) => {
-          this.outcomes.push(outcome);
-          this.#wake();
-        });
+        .then((outcome) => this.#ended(outcome));
     }
+  }
+
+  #ended(outcome: CallbackRecord): void {
+    this.#running--;
+    this.outcomes.push(outcome);
+    const hasRoom = this.outcomes.length < OUTCOMES_PER_COMMIT;
+    if (hasRoom && this.#scope.leaving === undefined) this.#startDue();
+    if (this.#running === AT_ONCE) return;
+    this.outcomesDue = true;
+    this.#wake();
   }
 
   async #attempt(stored: CallbackRecord): Promise<CallbackRecord> {

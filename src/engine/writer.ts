@@ -33,12 +33,12 @@ export class Writer {
     this.scope = new Scope(options.scope);
     this.dispatcher = new Dispatcher(options, wake);
     this.commands = new CommandQueue(options.store);
-    this.outbox = new Outbox(options, wake);
+    this.outbox = new Outbox(options, this.scope, wake);
   }
 
   get hasWork(): boolean {
     const { dispatcher, outbox } = this;
-    if (dispatcher.resultsDue || dispatcher.startsDue || outbox.outcomes.length > 0) return true;
+    if (dispatcher.resultsDue || dispatcher.startsDue || outbox.outcomesDue) return true;
     return this.commands.hasWork || (this.memory?.hasReads ?? true);
   }
 
