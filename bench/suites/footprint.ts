@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { descendantsOf, elapsedMs, medianOf, pssMb } from "../measure.ts";
 import { withAirflow } from "../peers/peers.ts";
-import { minute, type Project, withProject } from "../project.ts";
+import { dagFile, minute, type Project, withProject } from "../project.ts";
 import type { Suite } from "../suite.ts";
 import type { Row } from "../table.ts";
-import { runs, STANDARD_DAGS } from "../workloads.ts";
+import { chain, layeredDag, runs } from "../workloads.ts";
 
 interface Footprint {
   start: number;
@@ -12,6 +12,11 @@ interface Footprint {
   list: number;
   clear: number;
 }
+
+const MAPPED_FAN = `const over = d.task("items", () => [0]);
+  d.task("last", { after: d.map("each", { over }, () => 1) }, () => 1);`;
+/** The same three DAGs as Airflow loads. */
+const DAGS = { ...layeredDag(chain(20)), ...dagFile("fan", MAPPED_FAN), ...layeredDag(runs()) };
 
 /** Long enough for the processes of finished tasks to be let go. */
 const IDLE_MS = 40_000;
@@ -25,8 +30,8 @@ async function start(project: Project): Promise<number> {
 }
 
 async function ours(): Promise<Footprint> {
-  const startMs = await medianOf(5, () => withProject(STANDARD_DAGS, (project) => elapsedMs(() => start(project))));
-  return withProject(STANDARD_DAGS, async (project) => {
+  const startMs = await medianOf(5, () => withProject(DAGS, (project) => elapsedMs(() => start(project))));
+  return withProject(DAGS, async (project) => {
     const pid = await start(project);
     await project.cli("run", "runs", "--date", minute(0));
     const list = await medianOf(9, () => elapsedMs(() => project.cli("dags", "list")));
