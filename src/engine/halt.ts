@@ -37,13 +37,15 @@ export function haltRun(memory: Memory, run: ActiveRun, halt: Halt): void {
   run.record.reason = halt.reason;
   memory.turn.runs.add(run.record);
   memory.stirredRuns.add(run);
+  // Only the mark itself passes failures. When its cleanups' time is up, they are a person's later word.
+  const passesFailures = halt.state === "success" && !run.cleanupOver;
   for (const task of run.tasks) {
     const spared = isSpared(task, halt);
     for (const cell of cellsOf(task)) {
       const { state, ledger } = cell.record;
       // A try that a person has marked is on its way to that state.
-      if (ledger?.afterStop?.cause?.kind === "mark" && halt.state === "failed") continue;
-      if (isFinal(state) ? halt.state === "success" && isFailure(state) : !spared) haltInstance(memory, cell, halt);
+      if (ledger?.afterStop?.cause?.kind === "mark" && !passesFailures) continue;
+      if (isFinal(state) ? passesFailures && isFailure(state) : !spared) haltInstance(memory, cell, halt);
     }
   }
   awaitTimeout(memory, run);

@@ -236,6 +236,17 @@ describe("dagrunTimeout", () => {
     expect(await rig.states()).toEqual({ slow: "failed", tidy: "failed" });
   });
 
+  test("does not undo a mark that came after the run was marked success", async () => {
+    const rig = await openRig(spec, () => "hold");
+    rig.obeysStops = false;
+    const [{ runId }] = (await rig.run()) as any;
+    await rig.do({ type: "mark_run", dagId: "d", runId, state: "success" });
+    await rig.mark("next", "failed");
+    await rig.pass("1h");
+    await rig.finish("slow");
+    expect((await rig.states()).next).toBe("failed");
+  });
+
   test("gives cleanups as long again", async () => {
     const rig = await openRig(spec, () => "hold");
     await rig.run();
