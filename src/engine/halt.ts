@@ -37,7 +37,7 @@ export function haltRun(memory: Memory, run: ActiveRun, halt: Halt): void {
   run.record.reason = halt.reason;
   memory.turn.runs.add(run.record);
   memory.stirredRuns.add(run);
-  // Only the mark itself passes failures. When its cleanups' time is up, they are a person's later word.
+  // Only the mark itself turns failures into successes. One found when the cleanups' time is up was marked since.
   const passesFailures = halt.state === "success" && !run.cleanupOver;
   for (const task of run.tasks) {
     const spared = isSpared(task, halt);

@@ -1,6 +1,7 @@
 import { LIMIT_SETTINGS } from "../model/limits.ts";
 import type { InstanceKey } from "../model/runs.ts";
 import type { OutputRecord, Store } from "../model/store.ts";
+import { groupBy } from "../model/system/group-by.ts";
 import { type EncodedValue, encodeList } from "../model/values.ts";
 import type { TaskNode } from "../rules/dag-graph.ts";
 import { listNames } from "../rules/phrases.ts";
@@ -9,14 +10,7 @@ import type { Memory } from "./memory.ts";
 
 export type OutputFilter = Parameters<Store["instances"]["outputs"]>[0];
 
-function byRun<T extends InstanceKey>(records: T[]): Map<number, T[]> {
-  const groups = new Map<number, T[]>();
-  for (const record of records) {
-    if (groups.has(record.runKey)) groups.get(record.runKey)?.push(record);
-    else groups.set(record.runKey, [record]);
-  }
-  return groups;
-}
+const runKeyOf = ({ runKey }: InstanceKey): number => runKey;
 
 /** Each output at its own index, with `undefined` for an instance that has none. */
 function asList(outputs: OutputRecord[], length: number): EncodedValue {
@@ -57,10 +51,10 @@ export async function outputsOver(
   mapIndex?: number,
 ): Promise<EncodedValue> {
   const filter = { runKeys, taskIds: [node.spec.id], mapIndex };
-  const outputs = byRun(await store.instances.outputs(filter));
+  const outputs = groupBy(await store.instances.outputs(filter), runKeyOf);
   if (node.mapping === null || mapIndex !== undefined)
     return encodeList(runKeys.map((key) => outputs.get(key)?.[0]?.value));
-  const instances = byRun(await store.instances.list(filter));
+  const instances = groupBy(await store.instances.list(filter), runKeyOf);
   const lengthIn = (key: number): number =>
     (instances.get(key)?.findLast(({ state }) => state !== "removed")?.mapIndex ?? -1) + 1;
   return encodeList(runKeys.map((key) => asList(outputs.get(key) ?? [], lengthIn(key))));
