@@ -16,8 +16,10 @@ const SHORTEST_PAUSE_MS = 100;
 const PAUSE_FACTOR = 20;
 
 async function keepShowing(progress: Progress, signal: AbortSignal): Promise<void> {
-  for (let costMs = 0; !signal.aborted; ) {
+  for (let costMs = 0, isLast = false; !isLast; ) {
     await sleep(Math.max(SHORTEST_PAUSE_MS, costMs * PAUSE_FACTOR), undefined, { signal }).catch(() => {});
+    // A look that was under way when the work ended may have read too early, so the last one starts after that.
+    isLast = signal.aborted;
     const startedAt = performance.now();
     await progress();
     costMs = performance.now() - startedAt;
